@@ -1,0 +1,1 @@
+"""Run-time assurance for ROS 2 robots."""

@@ -1,0 +1,1 @@
+"""Reading what users write, and telling them where it is wrong."""

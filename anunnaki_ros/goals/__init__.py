@@ -1,0 +1,1 @@
+"""KAOS and GSN goal models: read, link, evaluate."""

@@ -1,0 +1,150 @@
+"""The past-time operators. A sample holds until the next one, and all before the first is unknown."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections import deque
+from typing import Any
+
+from anunnaki_ros.logic.degree import FALSE, UNKNOWN, Degree, all_of, any_of, negate
+from anunnaki_ros.logic.values import Span, span
+
+#: Seconds. Times this close are the same: a float resolves today's date to a quarter of a microsecond.
+INSTANT = 1e-6
+#: Seconds. The loop looks twenty times a second, so a longer step means that the clock jumped or nobody watched.
+LONGEST_STEP = 1.0
+
+
+def jumped(before: float | None, now: float) -> bool:
+    return before is not None and not -INSTANT <= now - before <= LONGEST_STEP + INSTANT
+
+
+class Operator(ABC):
+    """An operator with a memory. It is stepped on every update, whether or not its operands changed."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    @abstractmethod
+    def forget(self) -> None:
+        """Makes all that came before unknown."""
+
+    @abstractmethod
+    def step(self, t: float, /, *operands: Any) -> Any: ...
+
+
+class _Minimum:
+    """The least value since a horizon that only moves on, at amortised constant cost."""
+
+    def __init__(self, before: float) -> None:
+        self._rising: deque[list[float]] = deque([[before, math.inf]])  # [value, when it ended]
+
+    def push(self, t: float, value: float) -> None:
+        rising = self._rising
+        rising[-1][1] = t
+        while rising and rising[-1][0] >= value:
+            rising.pop()
+        rising.append([value, math.inf])
+
+    def since(self, horizon: float) -> float:
+        while self._rising[0][1] <= horizon + INSTANT:
+            self._rising.popleft()
+        return self._rising[0][0]
+
+
+class _Always:
+    def __init__(self) -> None:
+        self._low, self._high = _Minimum(0.0), _Minimum(1.0)
+
+    def push(self, t: float, degree: Degree) -> None:
+        self._low.push(t, degree[0])
+        self._high.push(t, degree[1])
+
+    def since(self, horizon: float) -> Degree:
+        return self._low.since(horizon), self._high.since(horizon)
+
+
+def _is_window(seconds: Any) -> bool:
+    return type(seconds) in (int, float) and 0 <= seconds < math.inf
+
+
+class Historically(Operator):
+    def forget(self) -> None:
+        self._always = _Always()
+
+    def step(self, t: float, /, *operands: Any) -> Degree:
+        p, seconds = operands
+        if not _is_window(seconds):
+            return UNKNOWN
+        self._always.push(t, p)
+        return self._always.since(t - seconds)
+
+
+class Once(Historically):
+    def step(self, t: float, /, *operands: Any) -> Degree:
+        p, seconds = operands
+        return negate(super().step(t, negate(p), seconds))
+
+
+class Since(Operator):
+    """q has held, and p ever after."""
+
+    def forget(self) -> None:
+        self._degree = UNKNOWN
+
+    def step(self, t: float, /, *operands: Any) -> Degree:
+        p, q = operands
+        self._degree = any_of(q, all_of(p, self._degree))
+        return self._degree
+
+
+class Responds(Operator):
+    """Each p whose deadline falls due now was followed by q in time."""
+
+    def forget(self) -> None:
+        self._unanswered = _Always()
+        self._waiting: deque[tuple[float, Degree]] = deque()  # changes of p that are not yet due
+        self._latest: Degree | None = None
+        self._due = UNKNOWN
+
+    def step(self, t: float, /, *operands: Any) -> Degree:
+        p, q, seconds = operands
+        if not _is_window(seconds):
+            return UNKNOWN
+        self._unanswered.push(t, negate(q))
+        if p != self._latest:
+            self._latest = p
+            self._waiting.append((t, p))
+        missed = FALSE
+        # Each change is judged by itself, so that a pulse shorter than a step is not lost.
+        while self._waiting and self._waiting[0][0] <= t - seconds + INSTANT:
+            asked, self._due = self._waiting.popleft()
+            missed = any_of(missed, all_of(self._due, self._unanswered.since(asked)))
+        return negate(any_of(missed, all_of(self._due, self._unanswered.since(t - seconds))))
+
+
+class Duration(Operator):
+    """Seconds for which p has held: at least as long as it surely has, at most as long as it may have."""
+
+    def forget(self) -> None:
+        self._surely: float | None = None
+        self._maybe: float | None = -math.inf
+
+    def step(self, t: float, /, *operands: Any) -> Span | float:
+        low, high = operands[0]
+        self._surely = held_since(self._surely, low > 0.5, t)
+        self._maybe = held_since(self._maybe, high > 0.5, t)
+        shortest, longest = (0.0 if start is None else round(t - start, 6) for start in (self._surely, self._maybe))
+        return span(shortest, longest)
+
+
+def held_since(start: float | None, holds: bool, now: float) -> float | None:
+    """When the present run of a condition began, given when it was thought to before; None if it does not hold."""
+    if not holds:
+        return None
+    return now if start is None else start
+
+
+def lasted(start: float | None, seconds: float, now: float) -> bool:
+    return start is not None and now - start >= seconds - INSTANT

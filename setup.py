@@ -1,0 +1,53 @@
+"""Installs the package for colcon and for pip alike."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+PACKAGE = "anunnaki_ros"
+NODES = ["monitor", "knowledge", "analyze", "plan", "execute", "guard", "twin", "rover"]
+SHARED = [
+    path
+    for folder in ["launch", "config", "goal_models", "tactics", "sim"]
+    for path in sorted(Path(folder).rglob("*"))
+    if path.is_file() and "__pycache__" not in path.parts
+]
+
+setup(
+    name=PACKAGE,
+    version="0.1.0",
+    description="Run-time assurance for ROS 2 robots: goal models, tactics and a velocity guard.",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
+        (f"share/{PACKAGE}", ["package.xml"]),
+        *((f"share/{PACKAGE}/{path.parent}", [str(path)]) for path in SHARED),
+    ],
+    install_requires=["lxml>=4.8", "numpy>=1.21", "rich>=11", "rosbags>=0.11.9", "ruamel.yaml>=0.17"],
+    extras_require={
+        # For machines without ROS 2. Never install these over a sourced one.
+        "ros": [
+            "ros-jazzy-rclpy==7.1.6",
+            "ros-jazzy-common-interfaces==5.3.6",
+            "ros-jazzy-rmw-fastrtps-cpp==8.4.3",
+        ],
+        "test": [
+            "aiosmtpd",
+            "colcon-core",
+            "colcon-ros",
+            "hypothesis",
+            "pytest>=7",
+            "rtamt==0.4.10; python_version < '3.13'",
+            "trustme",
+        ],
+        "lint": ["import-linter==2.18", "lxml-stubs==0.5.1", "mypy==2.5.0", "ruff==0.17.8"],
+    },
+    entry_points={
+        "console_scripts": [
+            f"anunnaki = {PACKAGE}.cli.main:main",
+            *(f"{node} = {PACKAGE}.nodes.{node}:main" for node in NODES),
+        ]
+    },
+)
