@@ -1,0 +1,54 @@
+"""The five stages and the guard joined in one process, with no ROS: for bags and for simulation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from anunnaki_ros.mape.analyze import Analyze, Compiled
+from anunnaki_ros.mape.execute import Execute
+from anunnaki_ros.mape.guard import Guard
+from anunnaki_ros.mape.knowledge import Knowledge
+from anunnaki_ros.mape.messages import Event, Job, Observation
+from anunnaki_ros.mape.monitor import Monitor
+from anunnaki_ros.mape.plan import Plan
+from anunnaki_ros.mape.rulebook import Rulebook
+from anunnaki_ros.mape.signals import stamp_of
+
+_SOURCE = "loop"
+
+#: Does a job, and returns its error: empty for a success, None to leave it to a later `execute.finish`.
+Actuator = Callable[[Job], str | None]
+
+
+class Loop:
+    def __init__(self, rulebook: Rulebook, actuator: Actuator = lambda job: "") -> None:
+        self.monitor = Monitor(rulebook.profile.agents, _SOURCE)
+        self.knowledge = Knowledge(rulebook)
+        self.analyze = Analyze(Compiled(rulebook), _SOURCE)
+        self.plan = Plan(rulebook, _SOURCE)
+        self.execute = Execute()
+        self.guard = Guard(rulebook.profile.guard, _SOURCE)
+        self._actuator = actuator
+
+    def sample(self, t: float, agent: str, message: Any) -> list[Event]:
+        observation = self.monitor.sample(t, agent, message, stamp_of(message))
+        return self._run(observation) if observation else []
+
+    def tick(self, t: float) -> list[Event]:
+        """Call it every TICK_PERIOD."""
+        return self._run(self.monitor.observe(t, self.guard.tick(t)))
+
+    def _run(self, observation: Observation) -> list[Event]:
+        analysis, halt, verdicts = self.analyze.step(self.knowledge.step(observation))
+        if halt:
+            self.guard.halt(halt)
+        decision, events = self.plan.step(analysis)
+        permit, jobs = self.execute.step(decision)
+        self.guard.grant(observation.t, permit)
+        for job in jobs:
+            if (error := self._actuator(job)) is not None:
+                self.execute.finish(job, error)
+        if outcomes := self.execute.outcomes():
+            self.plan.settle(outcomes)
+        return verdicts + events

@@ -1,0 +1,207 @@
+"""Plan: starts, escalates and releases tactics, and decides how the robot may move."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from anunnaki_ros.logic.history import held_since, jumped, lasted
+from anunnaki_ros.mape import facts
+from anunnaki_ros.mape.default_stop import DefaultStop
+from anunnaki_ros.mape.jobs import Jobs, Knobs
+from anunnaki_ros.mape.messages import Analysis, Decision, Event, Outcomes, Permit, Tick
+from anunnaki_ros.mape.rulebook import Rulebook
+from anunnaki_ros.mape.run import Run, Situation
+from anunnaki_ros.mape.tactics import Tactic, triggers
+from anunnaki_ros.mape.trail import TrailReader
+
+
+class Plan:
+    def __init__(self, rulebook: Rulebook, source: str) -> None:
+        self.rulebook = rulebook
+        self.runs: dict[str, Run] = {}
+        jobs = Jobs(source)
+        self._situation = Situation(jobs, Knobs(rulebook.profile.knobs, jobs))
+        self._reader = TrailReader()
+        self._default = DefaultStop()
+        self._stop_state = "released"
+        self._latched: dict[str, str] = {}  # failed tactics that nothing took over from, with their errors
+        self._triggered: dict[str, float | None] = {}
+        self._tries: Counter[str] = Counter()
+        self._successes: Counter[str] = Counter()
+        self._events: list[Event] = []
+        self._t: float | None = None
+        self._tick = self._reset_at = Tick()
+
+    def adopt(self, rulebook: Rulebook) -> None:
+        """Goes on with reloaded tactics. One that is active keeps the actions that it started with."""
+        self.rulebook = rulebook
+        self._situation.facts = {}
+
+    def settle(self, outcomes: Outcomes) -> None:
+        self._situation.jobs.settle(outcomes)
+
+    def step(self, analysis: Analysis) -> tuple[Decision, list[Event]]:
+        self._tick = analysis.tick
+        steps = list(self._reader.steps(analysis.trail, analysis.t, analysis.facts))
+        for t, changes in steps if self._situation.facts else steps[-1:]:
+            self._advance(t, changes, analysis.values)
+        events, self._events = self._events, []
+        return Decision(self._permit(analysis.t), self._situation.jobs.open()), events
+
+    def reset(self) -> tuple[bool, str]:
+        """An operator's reset, and the answer to give. If a stop's trigger still holds, nothing changes."""
+        held = [run for run in self.runs.values() if run.phase in ("failed", "stuck") or not self._releases_itself(run)]
+        kept = {run.tactic.id: why for run in held if (why := self._why_held(run))}
+        refusals = [why for name, why in kept.items() if name in self._latched or self.runs[name].tactic.stop]
+        if self._default.latch and self._situation.facts.get(facts.ROOTS) != "satisfied":
+            refusals.append(self._cause(facts.ROOTS))
+        undone = [run for run in held if run.tactic.id not in kept and run.can_undo]
+        cleared = [f"tactic {run.tactic.id}" for run in undone]
+        cleared += ["the default stop"] * bool(self._default.latch) + ["the operator's stop"] * self._tick.operator_stop
+        if refusals or (kept and not cleared):
+            return False, f"refused: {'; '.join(refusals or kept.values())}"
+        for run in undone:
+            run.undo()
+        self._default.latch = ""
+        self._reset_at = self._tick
+        answer = f"reset {', '.join(cleared)}" if cleared else "nothing to reset"
+        return True, "; ".join([answer, *kept.values()])
+
+    def _releases_itself(self, run: Run) -> bool:
+        return facts.condition(run.tactic.id, "release") in self._situation.facts
+
+    def _why_held(self, run: Run) -> str:
+        """Empty if all that started the run is surely over."""
+        for name in (run.tactic.id, *sorted(run.escalated_from)):
+            key = facts.condition(name, "when")
+            if self._situation.facts.get(key, "violated") != "violated":
+                return f"tactic {run.tactic.id} is still triggered ({self._cause(key)})"
+        return ""
+
+    def _cause(self, key: str) -> str:
+        return self._situation.facts.get(facts.cause(key), "")
+
+    def _advance(self, t: float, changes: Mapping[str, str], values: Mapping[str, Any]) -> None:
+        situation = self._situation
+        if jumped(self._t, t):
+            for run in self.runs.values():
+                run.quiet_since = None
+        elif self._t is not None:
+            situation.now += max(t - self._t, 0.0)
+        self._t = t
+        situation.facts.update(changes)
+        situation.armed |= situation.facts.get(facts.WAITING) == ""
+        for name in self.rulebook.tactics:
+            triggered = triggers(situation.facts.get(facts.condition(name, "when")), armed=situation.armed)
+            self._triggered[name] = held_since(self._triggered.get(name), triggered, situation.now)
+
+        for run in list(self.runs.values()):
+            self._continue(run)
+            self._release_if_due(run)
+        starting = self._start_triggered()
+        if situation.armed:
+            self._watch_roots(t, values, starting)
+
+    def _start_triggered(self) -> bool:
+        """Returns whether any tactic is triggered but has to wait: for its `for`, or for its own undoing."""
+        due = []
+        starting = False
+        for tactic in self.rulebook.tactics.values():
+            if (since := self._triggered[tactic.id]) is None:
+                continue
+            if run := self.runs.get(tactic.id):
+                starting |= run.phase == "undoing"
+            elif lasted(since, tactic.sustained, self._situation.now):
+                due.append(tactic)
+            else:
+                starting = True
+        for tactic in sorted(due, key=lambda tactic: (-tactic.priority, not tactic.stop, -self._record(tactic))):
+            if not any(run.tactic.purpose == tactic.purpose or name == tactic.id for name, run in self.runs.items()):
+                self._continue(self._start(tactic, self._cause(facts.condition(tactic.id, "when"))))
+        return starting
+
+    def _record(self, tactic: Tactic) -> float:
+        """Its chance of success, by Laplace's rule: an untried tactic has one half."""
+        return (self._successes[tactic.id] + 1) / (self._tries[tactic.id] + 2)
+
+    def _start(self, tactic: Tactic, cause: str) -> Run:
+        run = self.runs[tactic.id] = Run(tactic, cause, self._situation)
+        self._announce("tactic", tactic.id, "started", cause)
+        return run
+
+    def _continue(self, run: Run) -> None:
+        if not run.advance():
+            return
+        name = run.tactic.id
+        if run.phase == "gone":
+            del self.runs[name]
+            self._latched.pop(name, None)
+            self._announce("tactic", name, "released")
+        elif run.phase == "stuck":
+            self._latched[name] = f"could not be undone: {run.error}"
+            self._announce("tactic", name, "failed", self._latched[name])
+        else:
+            self._tries[name] += 1
+            self._successes[name] += run.phase == "achieved"
+            self._announce("tactic", name, run.phase, run.error)
+            if run.phase == "failed":
+                self._escalate(run)
+
+    def _escalate(self, failed: Run) -> None:
+        name, target = failed.tactic.id, self.rulebook.tactics.get(failed.tactic.escalate)
+        heir = target and self.runs.get(target.id)
+        if target is None or (heir and not (heir.busy or heir.phase == "achieved")):
+            self._latched[name] = f"failed: {failed.error}"
+            return
+        heir = heir or self._start(target, f"tactic {name} failed: {failed.error}")
+        heir.escalated_from |= {name, *failed.escalated_from}
+        self._continue(heir)
+
+    def _release_if_due(self, run: Run) -> None:
+        if run.tactic.id in self._latched:
+            return  # its limits stay until an operator has looked
+        now = self._situation.now
+        quiet = self._situation.facts.get(facts.condition(run.tactic.id, "release")) == "satisfied"
+        run.quiet_since = held_since(run.quiet_since, quiet and not self._why_held(run), now)
+        if run.can_undo and lasted(run.quiet_since, self.rulebook.tactics.get(run.tactic.id, run.tactic).after, now):
+            run.undo()
+            self._continue(run)
+
+    def _watch_roots(self, t: float, values: Mapping[str, Any], starting: bool) -> None:
+        now, stop = self._situation.now, self._default
+        roots = self._situation.facts.get(facts.ROOTS, "unknown")
+        busy = starting or any(run.busy for run in self.runs.values())
+        if roots == "satisfied":
+            stop.hold(now, self.rulebook.graph, t, values, busy=busy)
+        else:
+            stopping = any(run.tactic.stop for run in self.runs.values())
+            cause = self._cause(facts.ROOTS) or "the roots are unknown"
+            stop.fail(now, roots, cause, values, grace=self.rulebook.profile.grace, busy=busy, stopping=stopping)
+        latches = self._latches()
+        state = "latched" if latches else "started" if stop.reason else "released"
+        if state != self._stop_state:
+            self._stop_state = state
+            self._announce("stop", "default", state, "; ".join(latches) or stop.reason)
+
+    def _latches(self) -> list[str]:
+        failures = [f"tactic {name} {why}" for name, why in self._latched.items()]
+        return [self._default.latch, *failures] if self._default.latch else failures
+
+    def _permit(self, t: float) -> Permit:
+        def stopping(kind: str) -> list[str]:
+            return [f"tactic {name}: {run.cause}" for name, run in self.runs.items() if run.tactic.stop == kind]
+
+        stops = [*(f"latched until a reset: {why}" for why in self._latches()), *stopping("all")]
+        if self._default.reason and not self._default.latch:
+            stops.append(f"default stop: {self._default.reason}")
+        waiting = not self._situation.armed
+        if waiting:
+            stops.insert(0, f"waiting for {self._situation.facts.get(facts.WAITING)}")
+        return Permit(
+            self._tick, t, stops, waiting, stopping("forward"), self._situation.knobs.limits(), self._reset_at
+        )
+
+    def _announce(self, event: str, name: str, state: str, cause: str = "") -> None:
+        self._events.append(Event(self._t or 0.0, event, name, state, cause))

@@ -1,0 +1,192 @@
+"""Signals: the values that a profile draws from a topic's messages.
+
+A message is an object of rclpy's or of rosbags', or a mapping of the same shape. All three give the same values.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from anunnaki_ros.files.problems import suggest
+from anunnaki_ros.logic import values
+from anunnaki_ros.logic.degree import FALSE, TRUE, UNKNOWN, Degree, all_of, any_of
+from anunnaki_ros.logic.functions import PLAIN, Dialect, Function
+from anunnaki_ros.logic.program import Program
+from anunnaki_ros.logic.tree import Expression
+
+#: A signal travels with every state, so it cannot be a whole image or scan.
+MAX_ITEMS = 256
+MAX_TEXT = 4096
+_SCALARS = (bool, int, float, str)
+
+
+class SignalError(Exception):
+    """A signal does not fit the messages that it is read from."""
+
+
+@dataclass(frozen=True)
+class Signal:
+    expression: Expression
+    range: tuple[float, ...] | None = None
+    values: tuple[Any, ...] | None = None
+
+    @cached_property
+    def _program(self) -> Program:
+        return Program(self.expression)
+
+    def read(self, message: Any) -> Any:
+        """The signal's value, or None for unknown."""
+        value = self._program.run({"msg": message}, 0.0)
+        items = value if isinstance(value, list) else [value]
+        if len(items) > MAX_ITEMS:
+            raise SignalError(f"it is a list of more than {MAX_ITEMS} items; reduce it with min, max, len or the like")
+        for item in items:
+            if isinstance(item, list):
+                raise SignalError("it is a list of lists; pick one with [i]")
+            if not (item is None or isinstance(item, _SCALARS)):
+                raise SignalError(f"it is a whole message; name one of its fields: {', '.join(_fields(item))}")
+            if isinstance(item, str) and len(item) > MAX_TEXT:
+                raise SignalError(f"it is a text of more than {MAX_TEXT} characters; use 'in' or len")
+        return self.admit(value)
+
+    def admit(self, value: Any) -> Any:
+        """The value, with None for whatever is NaN or outside the declared range or list."""
+        if isinstance(value, list):
+            return [self.admit(item) for item in value]
+        if value != value:
+            return None
+        if self.range and not (values.kind_of(value) == "number" and self.range[0] <= value <= self.range[1]):
+            return None
+        return value if self.values is None or values.member(value, self.values) == TRUE else None
+
+
+def stamp_of(message: Any) -> tuple[int, int] | None:
+    """A message's header stamp, if it has one."""
+    if not _has_field(message, "header") or not _has_field(header := field(message, "header"), "stamp"):
+        return None
+    stamp = field(header, "stamp")
+    return (field(stamp, "sec"), field(stamp, "nanosec")) if _has_field(stamp, "nanosec") else None
+
+
+def _fields(message: Any) -> list[str]:
+    if isinstance(message, Mapping):
+        return list(message)
+    return [name for name in dir(message) if name.islower() and _has_field(message, name) and name[0] != "_"]
+
+
+def _has_field(message: Any, name: str) -> bool:
+    if isinstance(message, Mapping):
+        return name in message
+    return not isinstance(message, _SCALARS) and not callable(getattr(message, name, callable))
+
+
+def field(message: Any, name: str) -> Any:
+    """`message.name`; of a list of messages, that field of each."""
+    if message is None:
+        return None
+    if isinstance(message, list):
+        return [field(item, name) for item in message]
+    if not _has_field(message, name):
+        hint = suggest(name, _fields(message))
+        raise SignalError(f"there is no field '{name}'{f'; {hint}' if hint else ' in a plain value'}")
+    return _plain(message[name] if isinstance(message, Mapping) else getattr(message, name))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, bytes):  # rclpy's form of a `byte` field
+        return value[0]
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _item(items: Any, index: Any) -> Any:
+    return (
+        items[index] if isinstance(items, list) and type(index) is int and -len(items) <= index < len(items) else None
+    )
+
+
+def _slice(items: Any, start: Any, stop: Any) -> Any:
+    fits = isinstance(items, list) and all(end is None or type(end) is int for end in (start, stop))
+    return items[start:stop] if fits else None
+
+
+def _lookup(keys: Any, items: Any, key: Any) -> Any:
+    return _item(items, keys.index(key)) if isinstance(keys, list) and key in keys else None
+
+
+def _sum(items: Any) -> float | None:
+    return values.exact(lambda *numbers: math.fsum(numbers))(*items) if isinstance(items, list) else None
+
+
+def _mean(items: Any) -> Any:
+    return values.divide(_sum(items), len(items)) if isinstance(items, list) else None
+
+
+def _any(items: Any) -> Degree:
+    return any_of(FALSE, *map(values.as_degree, items)) if isinstance(items, list) else UNKNOWN
+
+
+def _all(items: Any) -> Degree:
+    return all_of(TRUE, *map(values.as_degree, items)) if isinstance(items, list) else UNKNOWN
+
+
+def _number(value: Any) -> float | None:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+@values.exact
+def _heading(x: float, y: float, z: float, w: float) -> float:
+    return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z) if x or y or z or w else math.nan
+
+
+def yaw(quaternion: Any) -> float | None:
+    return _heading(*(field(quaternion, axis) for axis in "xyzw"))
+
+
+def nearest_range(message: Any, *sector: Any) -> float | None:
+    """Metres to the nearest echo of a LaserScan or a Range, by REP 117; within two angles, if they are given."""
+    if message is None or any(values.kind_of(angle) != "number" for angle in sector):
+        return None
+    beams: Sequence[float]
+    if _has_field(message, "range") and not sector:
+        beams, farthest = [field(message, "range")], field(message, "max_range")
+    else:
+        beams, farthest = field(message, "ranges"), field(message, "range_max")
+    if sector:
+        first, step, width = (
+            field(message, "angle_min") - sector[0],
+            field(message, "angle_increment"),
+            sector[1] - sector[0],
+        )
+        width += math.tau if width < 0 else 0
+        # The slack keeps a beam that lies on the sector's edge, which a float32 angle may miss.
+        beams = [beam for index, beam in enumerate(beams) if (first + index * step + 1e-5) % math.tau <= width + 2e-5]
+    # An echo under the sensor's minimum is kept: it may be noise, but it may be someone.
+    valid = [beam for beam in beams if 0 < beam <= farthest or math.isinf(beam)]
+    return max(min(valid), 0.0) if valid else None
+
+
+SIGNALS = Dialect(
+    {
+        **PLAIN,
+        ".": Function(("any", "text"), "any", field),
+        "[i]": Function(("any", "number"), "any", _item),
+        "[:]": Function(("any", "number", "number"), "list", _slice),
+        "lookup": Function(("list", "list", "any"), "any", _lookup),
+        "sum": Function(("list",), "number", _sum),
+        "mean": Function(("list",), "number", _mean),
+        "any": Function(("list",), "condition", _any),
+        "all": Function(("list",), "condition", _all),
+        "number": Function(("any",), "number", _number),
+        "yaw": Function(("any",), "number", yaw),
+        "nearest_range": Function(("any", "number", "number"), "number", nearest_range, (1, 3)),
+    }
+)
