@@ -1,0 +1,87 @@
+"""`anunnaki eval`"""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from anunnaki_ros.files.problems import Place, Report, suggest
+from anunnaki_ros.files.sources import Sources, read_bytes
+from anunnaki_ros.files.yaml import is_yaml
+from anunnaki_ros.goals.evaluator import Evaluator
+from anunnaki_ros.goals.graph import load_graph
+from anunnaki_ros.logic.degree import Degree, verdict
+from anunnaki_ros.mape.profile import Profile
+from anunnaki_ros.mape.rulebook import load_rulebook
+
+
+def main(arguments: Namespace) -> int:
+    report, state = Report(), read_state(arguments.state)
+    if is_yaml(arguments.model):
+        rulebook = load_rulebook(arguments.model)
+        graph, state = rulebook.graph, _as_signals(state, rulebook.profile)
+    else:
+        graph = load_graph([(arguments.model, None)], Sources(), report)
+    evaluator = Evaluator(graph)
+    evaluator.update(0.0, state)
+
+    for goal in graph.goals.values():
+        for key in (name.key for name in goal.condition.names()) if goal.condition else ():
+            if key not in state:
+                hint = suggest(key, state.keys() - evaluator.circuit.values.keys())
+                report.warn(Place(str(arguments.state)), f"no value for '{key}', so it is unknown", hint)
+    for problem in (*report.warnings, *(replace(doubt, warning=True) for doubt in graph.doubts)):
+        print(problem, file=sys.stderr)
+
+    outcome = verdict(evaluator.degree())
+    if arguments.json:
+        elements = {label: _record(evaluator.degree(label)) for label, _ in graph.outline()}
+        print(json.dumps({**_record(evaluator.degree()), "elements": elements}))
+    else:
+        from anunnaki_ros.cli.display import console, goal_tree
+
+        console().print(goal_tree(graph, {label: evaluator.degree(label) for label in graph.goals}))
+        print(outcome if outcome == "satisfied" else f"{outcome} ({evaluator.explain()})")
+    return 0 if outcome == "satisfied" else 1
+
+
+def _record(degree: Degree) -> dict[str, Any]:
+    return {"verdict": verdict(degree), "degree": [round(end, 12) for end in degree]}
+
+
+def _as_signals(state: dict[str, Any], profile: Profile) -> dict[str, Any]:
+    """The state as the monitor would have it: under full names, and unknown outside a signal's range or list."""
+    values = dict(state)
+    for name, value in state.items():
+        if len(meanings := profile.signals.get(name, [])) == 1:
+            values[meanings[0]] = profile.signal(meanings[0]).admit(value)
+    return values
+
+
+def read_state(path: Path) -> dict[str, Any]:
+    """Names and their values. `{"lidar": {"nearest": 1}}` is the same as `{"lidar.nearest": 1}`."""
+    place = Place(str(path), 1)
+
+    def flatten(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        state: dict[str, Any] = {}
+        for key, value in pairs:
+            inner = {f"{key}.{name}": item for name, item in value.items()} if isinstance(value, dict) else {key: value}
+            if repeated := state.keys() & inner.keys():
+                raise place.error(f"'{min(repeated)}' is given twice", "keep one value")
+            state.update(inner)
+        return state
+
+    try:
+        state = json.loads(read_bytes(path), object_pairs_hook=flatten, parse_int=float)
+    except (ValueError, RecursionError) as error:
+        hint = "JSON is UTF-8, with double quotes, and has no comments and no comma at the end"
+        raise Place(str(path), getattr(error, "lineno", 1)).error(
+            f"malformed JSON: {getattr(error, 'msg', error)}", hint
+        ) from None
+    if not isinstance(state, dict):
+        raise place.error("a state maps names to values", 'write {"name": value, ...}')
+    return state

@@ -1,0 +1,86 @@
+"""Exit status: 0 fine, 1 a finding, 2 unusable input."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from anunnaki_ros.files.problems import InputError
+
+_PROFILE = "a profile's file, or the name of one that comes with the package"
+_SERVICES = {
+    "stop": "stop the robot until a reset",
+    "reset": "lift latched stops and undo tactics that wait for an operator",
+    "reload": "put changed goal models, tactics and constants in force",
+    "query": "print the running suite's current state as JSON",
+}
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="anunnaki", description="Run-time assurance for ROS 2 robots.", epilog=__doc__)
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(
+        name: str, module: str, text: str, *, json: bool = False, namespace: bool = False
+    ) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=text, description=text)
+        sub.set_defaults(module=module)
+        if json:
+            sub.add_argument("--json", action="store_true", help="print JSON alone")
+        if namespace:
+            sub.add_argument("--namespace", default="", help="the robot's namespace")
+        return sub
+
+    check = command("check", "check", "check goal models, tactics, profiles and scenarios", json=True)
+    check.add_argument("files", nargs="+", type=Path, metavar="FILE")
+
+    evaluate = command("eval", "evaluate", "evaluate a goal model on one state", json=True)
+    evaluate.add_argument("model", type=Path, metavar="MODEL", help="a goal model, or a profile")
+    evaluate.add_argument("--state", type=Path, required=True, help="a JSON file that maps names to values")
+
+    replay = command("replay", "replay", "run the loop over a rosbag, with no ROS", json=True, namespace=True)
+    replay.add_argument("bag", type=Path, metavar="BAG", help="a bag's folder, or a .db3 or .mcap file")
+    replay.add_argument("--profile", required=True, help=_PROFILE)
+    replay.add_argument("--stops", action="store_true", help="with --json, print changes of the default stop too")
+    replay.add_argument("--strict", action="store_true", help="exit with 1 if a root was violated or a tactic failed")
+
+    run = command("run", "run", "start the suite's nodes", namespace=True)
+    run.add_argument("--profile", required=True, help=_PROFILE)
+    run.add_argument("--shadow", action="store_true", help="only log what the suite would do")
+    run.add_argument("--use-sim-time", action="store_true", help="take the time from /clock")
+
+    demo = command("demo", "demo", "run the example rover through a scenario, on loopback", json=True)
+    demo.add_argument("--sim", choices=["twin"], default="twin", help="the simulator")
+    demo.add_argument("--scenario", default="faults", help="a scenario's file or name (default: %(default)s)")
+    demo.add_argument("--profile", default="rover", help=f"{_PROFILE} (default: %(default)s)")
+    demo.add_argument("--no-assurance", action="store_true", help="run the rover without the suite")
+    demo.add_argument("--domain", type=int, choices=range(233), metavar="ID", help="ROS domain (default: a free one)")
+
+    for name, text in _SERVICES.items():
+        command(name, "operate", text, namespace=True)
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    try:
+        # Each command imports what it needs: `check` must work, and start fast, where there is no ROS.
+        status: int = importlib.import_module(f"anunnaki_ros.cli.{arguments.module}").main(arguments)
+        sys.stdout.flush()
+        return status
+    except InputError as error:
+        print(error, file=sys.stderr)
+    except ModuleNotFoundError as error:
+        hint = "pip install rosbags" if error.name == "rosbags" else "source a ROS 2, or run `make env`"
+        print(f"anunnaki {arguments.command} needs {error.name}\n  hint: {hint}", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    return 2

@@ -1,0 +1,71 @@
+"""The execute node. Each job runs in a thread of its own, so that a slow answer delays no permit and no other job."""
+
+from __future__ import annotations
+
+import queue
+
+from std_msgs.msg import String
+
+from anunnaki_ros.mape.execute import Execute
+from anunnaki_ros.mape.messages import Decision, Job, Outcomes, Permit
+from anunnaki_ros.mape.profile import read_profile
+from anunnaki_ros.nodes import topics
+from anunnaki_ros.nodes.actuators import Actuators
+from anunnaki_ros.nodes.mail import Mailer
+from anunnaki_ros.nodes.shell import Shell, in_background, spin
+
+
+class ExecuteNode(Shell):
+    def __init__(self) -> None:
+        super().__init__("execute")
+        profile = read_profile(self.file_setting("profile"))
+        self._shadow = self.setting("shadow", False)
+        self._execute = Execute()
+        self._finished: queue.SimpleQueue[tuple[Job, str]] = queue.SimpleQueue()
+        self._actuators = Actuators(self, profile.knobs)
+        self._mailer = profile.email and Mailer(profile.email, lambda problem: self.log("error", problem))
+        self._notices = self.create_publisher(String, topics.NOTICES, topics.LOG)
+        self.sends(Permit, Outcomes)
+        self.receives(Decision, self._on_decision)
+        if not self._shadow:
+            self.follows_rulebook(self._actuators.prepare)
+
+    def _on_decision(self, decision: Decision) -> None:
+        while not self._finished.empty():
+            self._execute.finish(*self._finished.get())
+        permit, jobs = self._execute.step(decision)
+        self.send(permit)
+        for job in jobs:
+            if self._shadow:
+                self.log("info", f"shadow mode: would {job.kind} {job.target} {job.details}")
+                self._execute.finish(job)
+            else:
+                in_background(self._perform, job)
+        if outcomes := self._execute.outcomes():
+            self.send(outcomes)
+
+    def _perform(self, job: Job) -> None:
+        error = ""
+        try:
+            if job.kind == "notify":
+                self._notify(**job.details)
+            else:
+                self._actuators.perform(job)
+        except Exception as failure:  # whatever went wrong, the tactic must hear of it
+            error = f"{job.kind} {job.target}: {failure or type(failure).__name__}"
+        self._finished.put((job, error))
+
+    def _notify(self, text: str, level: str, email: bool, tactic: str, cause: str) -> None:
+        notice = f"{text} (tactic {tactic}: {cause})"
+        self.log(level, notice)
+        self._notices.publish(String(data=notice))
+        if email and self._mailer:
+            self._mailer.post(text, f"{text}\n\nRobot: {self.get_namespace()}\nTactic: {tactic}\nCause: {cause}\n")
+
+    def close(self) -> None:
+        for knob, value in self._actuators.close().items():
+            self.log("warn", f"the knob {knob} stays changed; before, it was {value!r}")
+
+
+def main() -> int:
+    return spin(ExecuteNode)

@@ -1,0 +1,78 @@
+"""The knowledge node: hands out the models in force, answers queries, and reloads."""
+
+from __future__ import annotations
+
+import json
+import time
+from pathlib import Path
+
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.task import Future
+from std_srvs.srv import Trigger
+
+from anunnaki_ros.files.problems import InputError
+from anunnaki_ros.mape.knowledge import Knowledge
+from anunnaki_ros.mape.messages import Bundle, Observation, State
+from anunnaki_ros.mape.rulebook import Rulebook, load_rulebook
+from anunnaki_ros.nodes import topics
+from anunnaki_ros.nodes.interfaces import check_interfaces
+from anunnaki_ros.nodes.shell import Shell, in_background, spin
+
+
+class KnowledgeNode(Shell):
+    def __init__(self) -> None:
+        super().__init__("knowledge")
+        self._path = self.file_setting("profile")
+        self._knowledge = Knowledge(_load(self._path))
+        self.sends(State, Bundle)
+        self.receives(Observation, self._on_observation)
+        self.create_service(Trigger, topics.service("query"), self._on_query)
+        # In a group of its own, so that observations go on while a reload is awaited.
+        group = MutuallyExclusiveCallbackGroup()
+        self.create_service(Trigger, topics.service("reload"), self._on_reload, callback_group=group)
+        self.send(self._knowledge.rulebook.bundle)
+
+    def _on_observation(self, observation: Observation) -> None:
+        self.heard = time.monotonic()
+        self.send(self._knowledge.step(observation))
+
+    def _on_query(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        answer = json.dumps(self._knowledge.query(current=self.current))
+        # JSON has no infinity, and a clear range finder reads one.
+        response.success, response.message = True, json.dumps(json.loads(answer, parse_constant=str))
+        return response
+
+    async def _on_reload(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        loaded = Future()
+
+        def load() -> None:
+            try:
+                loaded.set_result(_load(self._path))
+            except Exception as error:  # whatever it is, the caller must get an answer
+                loaded.set_result(error)
+
+        in_background(load)
+        result = await loaded
+        if isinstance(result, Rulebook):
+            try:
+                self._knowledge.reload(result)
+            except InputError as error:
+                result = error
+        if isinstance(result, Rulebook):
+            self.send(result.bundle)
+            lines = [f"revision {result.revision} is in force", *map(str, result.warnings)]
+            response.success, response.message = True, "\n".join(lines)
+        else:
+            response.success, response.message = False, f"nothing was changed:\n{result}"
+        self.log("info" if response.success else "error", f"reload: {response.message}")
+        return response
+
+
+def _load(path: Path) -> Rulebook:
+    rulebook = load_rulebook(path)
+    check_interfaces(rulebook)
+    return rulebook
+
+
+def main() -> int:
+    return spin(KnowledgeNode)

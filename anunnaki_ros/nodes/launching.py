@@ -1,0 +1,47 @@
+"""A bring-up plan as a launch description."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from anunnaki_ros.files.problems import Place
+from anunnaki_ros.nodes.bringup import ARGUMENTS, Process
+
+
+def describe(plan: Callable[..., list[Process]]) -> LaunchDescription:
+    """Each of the plan's arguments becomes a launch argument."""
+    defaults = {name: argument.default for name, argument in inspect.signature(plan).parameters.items()}
+
+    def start(context: LaunchContext) -> list[Node]:
+        texts = {name: context.launch_configurations[name] for name in defaults}
+        values = {name: _flag(name, text) if isinstance(defaults[name], bool) else text for name, text in texts.items()}
+        return [
+            Node(
+                package="anunnaki_ros",
+                executable=process.name,
+                namespace=process.namespace or None,
+                # With its type given, a path is never taken for YAML.
+                parameters=[{key: ParameterValue(x, value_type=type(x)) for key, x in process.parameters.items()}],
+                remappings=list(process.remappings),
+                output="screen",
+            )
+            for process in plan(**values)
+        ]
+
+    def declare(name: str, default: object) -> DeclareLaunchArgument:
+        text = None if default is inspect.Parameter.empty else str(default).lower()
+        return DeclareLaunchArgument(name, default_value=text, description=ARGUMENTS[name])
+
+    return LaunchDescription([*(declare(*item) for item in defaults.items()), OpaqueFunction(function=start)])
+
+
+def _flag(name: str, text: str) -> bool:
+    if text.lower() not in ("true", "false"):
+        raise Place(name).error(f"'{text}' is neither true nor false")
+    return text.lower() == "true"

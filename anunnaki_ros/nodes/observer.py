@@ -1,0 +1,87 @@
+"""The command line's own node: watches a running suite and calls its services."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from anunnaki_ros.files.problems import Place
+from anunnaki_ros.mape.messages import Event
+from anunnaki_ros.nodes import topics
+
+
+class Observer:
+    def __init__(self, node: Any, executor: SingleThreadedExecutor) -> None:
+        self.node = node
+        self.events: list[Event] = []
+        self.goals: dict[str, dict[str, str]] = {}  # each with its `message` and its values
+        self.tactics: dict[str, dict[str, str]] = {}
+        self.guard: dict[str, str] = {}
+        self.truth: dict[str, Any] = {}
+        self._executor = executor
+        self._clients: dict[str, Any] = {}
+
+    def watch(self) -> None:
+        def on_guard(array: DiagnosticArray) -> None:
+            self.guard = _by_name(array)["guard"]
+
+        def on_event(text: String) -> None:
+            self.events.append(Event.from_record(json.loads(text.data)))
+
+        subscribe = self.node.create_subscription
+        subscribe(DiagnosticArray, topics.GOALS, lambda array: setattr(self, "goals", _by_name(array)), topics.NEWEST)
+        subscribe(
+            DiagnosticArray, topics.TACTICS, lambda array: setattr(self, "tactics", _by_name(array)), topics.NEWEST
+        )
+        subscribe(DiagnosticArray, topics.GUARD, on_guard, topics.NEWEST)
+        subscribe(String, topics.EVENTS, on_event, topics.LOG)
+        subscribe(String, topics.TRUTH, lambda text: self.truth.update(json.loads(text.data)), topics.NEWEST)
+
+    def spin_once(self, seconds: float) -> None:
+        self._executor.spin_once(seconds)
+
+    def call(self, name: str, seconds: float) -> tuple[bool, str]:
+        """Calls one of the suite's services, and returns its answer."""
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(Trigger, topics.service(name))
+        client, place = self._clients[name], Place(self.node.resolve_service_name(topics.service(name)))
+        if not client.wait_for_service(seconds):
+            raise place.error("no running suite offers this service", "check ROS_DOMAIN_ID and --namespace")
+        future = client.call_async(Trigger.Request())
+        self._executor.spin_until_future_complete(future, seconds)
+        if not future.done():
+            raise place.error(f"no answer within {seconds:g} s")
+        return future.result().success, future.result().message
+
+
+def _by_name(array: DiagnosticArray) -> dict[str, dict[str, str]]:
+    return {
+        each.name: {"message": each.message, **{pair.key: pair.value for pair in each.values}} for each in array.status
+    }
+
+
+@contextmanager
+def observing(namespace: str = "") -> Iterator[Observer]:
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    node = rclpy.create_node(
+        f"anunnaki_{os.getpid()}", context=context, namespace=namespace, start_parameter_services=False
+    )
+    executor = SingleThreadedExecutor(context=context)
+    executor.add_node(node)
+    try:
+        yield Observer(node, executor)
+    finally:
+        executor.shutdown()
+        node.destroy_node()
+        context.shutdown()

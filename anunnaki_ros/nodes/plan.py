@@ -1,0 +1,74 @@
+"""The plan node."""
+
+from __future__ import annotations
+
+import time
+
+from diagnostic_msgs.msg import DiagnosticArray
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from anunnaki_ros.mape.messages import Analysis, Decision, Outcomes
+from anunnaki_ros.mape.plan import Plan
+from anunnaki_ros.mape.rulebook import Rulebook
+from anunnaki_ros.nodes import topics
+from anunnaki_ros.nodes.shell import Shell, event_message, spin, status
+
+_LEVELS = {"started": "warn", "failed": "error", "latched": "error"}
+
+
+class PlanNode(Shell):
+    def __init__(self) -> None:
+        super().__init__("plan")
+        self._plan: Plan | None = None
+        self._offered: Rulebook | None = None
+        self._prefix = "shadow mode: " if self.setting("shadow", False) else ""
+        self._tactics = self.create_publisher(DiagnosticArray, topics.TACTICS, topics.NEWEST)
+        self._events = self.create_publisher(String, topics.EVENTS, topics.LOG)
+        self.sends(Decision)
+        self.receives(Analysis, self._on_analysis)
+        self.receives(Outcomes, self._on_outcomes)
+        self.follows_rulebook(self._prepare)
+        self.create_service(Trigger, topics.service("reset"), self._on_reset)
+
+    def _prepare(self, rulebook: Rulebook) -> None:
+        self._offered = rulebook
+
+    def _on_analysis(self, analysis: Analysis) -> None:
+        if self._plan is None or self._plan.rulebook.revision != analysis.revision:
+            rulebook = self._offered
+            if rulebook is None or rulebook.revision != analysis.revision:
+                return  # analyze is ahead of us with a reload; if we do not catch up, the lease runs out
+            self._plan = self._plan or Plan(rulebook, self.source)
+            self._plan.adopt(rulebook)
+        self.heard = time.monotonic()
+        decision, events = self._plan.step(analysis)
+        self.send(decision)
+        for event in events:
+            self._events.publish(event_message(event))
+            self.log(_LEVELS.get(event.state, "info"), f"{self._prefix}{event}")
+
+    def _on_outcomes(self, outcomes: Outcomes) -> None:
+        if self._plan:
+            self._plan.settle(outcomes)
+
+    def _on_reset(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        refusal = False, "refused: the loop is not running, so nothing is known of the robot"
+        response.success, response.message = self._plan.reset() if self._plan and self.current else refusal
+        self.log("warn", f"operator: {response.message}")
+        return response
+
+    def beat(self) -> None:
+        if self._plan is None or not self._tactics.get_subscription_count():
+            return
+        statuses = []
+        for name in {**self._plan.rulebook.tactics, **self._plan.runs}:
+            run = self._plan.runs.get(name)
+            level = "stale" if not self.current else "ok" if run is None else "error" if run.error else "warn"
+            details = {"cause": run.cause, "error": run.error} if run else {}
+            statuses.append(status(name, level, run.phase if run else "idle", **details))
+        self._tactics.publish(self.diagnostics(statuses))
+
+
+def main() -> int:
+    return spin(PlanNode)

@@ -1,0 +1,90 @@
+"""Starts a bring-up plan as child processes, where `ros2 launch` is absent, and ends them again."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import IO
+
+from anunnaki_ros.nodes.bringup import Process
+
+_PR_SET_PDEATHSIG = 1
+_PATIENCE = 5.0
+
+
+def command(process: Process) -> list[str]:
+    remappings = [*process.remappings, *([("__ns", process.namespace)] if process.namespace else [])]
+    return [
+        *(sys.executable, "-m", "anunnaki_ros.nodes", process.name, "--ros-args"),
+        # ROS reads a value as YAML, to which JSON is plain data.
+        *(
+            part
+            for key, x in process.parameters.items()
+            for part in ("-p", f"{key}:={json.dumps(x, ensure_ascii=False)}")
+        ),
+        *(part for old, new in remappings for part in ("-r", f"{old}:={new}")),
+    ]
+
+
+@contextmanager
+def running(
+    plan: Sequence[Process], output: IO[bytes] | None = None
+) -> Iterator[Mapping[str, subprocess.Popen[bytes]]]:
+    """The plan's processes by name. They end with the block, the guard first, and also if this process is killed."""
+    prctl = ctypes.CDLL(None).prctl
+    children: dict[str, subprocess.Popen[bytes]] = {}
+    try:
+        for process in plan:
+            children[process.name] = subprocess.Popen(
+                command(process),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,  # Ctrl-C comes to us alone, so the order of ending is ours
+                preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM)),
+            )
+        yield children
+    finally:
+        for group in ([child for name, child in children.items() if name == "guard"], list(children.values())):
+            for child in group:
+                child.terminate()
+            for child in group:
+                try:
+                    child.wait(_PATIENCE)
+                except subprocess.TimeoutExpired:
+                    child.kill()
+                    child.wait()
+
+
+@contextmanager
+def private_domain(number: int | None = None) -> Iterator[dict[str, str]]:
+    """The environment of a DDS domain on loopback. Unless a number is given, it is one that nothing here is using."""
+    with ExitStack() as stack:
+        if number is None:
+            number = next(number for number in range(101, 0, -1) if _reserve(number, stack))
+        humble = os.environ.get("ROS_DISTRO") == "humble"
+        yield {
+            "ROS_DOMAIN_ID": str(number),
+            "ROS_STATIC_PEERS": "",
+            "ROS_DISCOVERY_SERVER": "",
+            **({"ROS_LOCALHOST_ONLY": "1"} if humble else {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}),
+        }
+
+
+def _reserve(domain: int, stack: ExitStack) -> bool:
+    """Whether the domain's discovery ports are free and no other run of ours holds it."""
+    try:
+        stack.enter_context(socket.socket(socket.AF_UNIX)).bind(f"\0anunnaki-domain-{domain}")
+        for participant in range(32):
+            with socket.socket(type=socket.SOCK_DGRAM) as probe:
+                probe.bind(("127.0.0.1", 7410 + 250 * domain + 2 * participant))
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,54 @@
+"""The example rover's own software as a node."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.parameter import Parameter
+
+from anunnaki_ros.files.problems import Place
+from anunnaki_ros.nodes import topics
+from anunnaki_ros.nodes.interfaces import build, interface
+from anunnaki_ros.nodes.shell import Shell, spin
+from anunnaki_ros.rover.behaviour import INPUTS, TYPES, Behaviour, Settings
+from anunnaki_ros.rover.scenario import read_scenario
+
+
+class RoverNode(Shell):
+    def __init__(self) -> None:
+        super().__init__("rover", tunable=True)
+        self._behaviour = Behaviour(read_scenario(self.file_setting("scenario")).world.waypoints)
+        try:
+            self._behaviour.settings = Settings(
+                **{name: self.setting(name, x) for name, x in asdict(Settings()).items()}
+            )
+        except ValueError as error:
+            raise Place("rover").error(str(error)) from None
+        self.add_on_set_parameters_callback(self._on_parameters)
+        self._outputs = {
+            topic: self.create_publisher(interface(kind), topic, topics.NEWEST) for topic, kind in TYPES.items()
+        }
+        for topic in INPUTS:
+            self._listen(topic)
+
+    def _listen(self, topic: str) -> None:
+        def receive(message: Any) -> None:
+            for output, fields in self._behaviour.receive(topic, message).items():
+                self._outputs[output].publish(build(interface(TYPES[output]), fields))
+
+        self.create_subscription(interface(INPUTS[topic]), topic, receive, topics.TOLERANT)
+
+    def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        settings = self._behaviour.settings
+        changes = {parameter.name: parameter.value for parameter in parameters if hasattr(settings, parameter.name)}
+        try:
+            self._behaviour.settings = replace(settings, **changes)
+        except (ValueError, TypeError) as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+
+def main() -> int:
+    return spin(RoverNode)

@@ -1,0 +1,31 @@
+"""The names and QoS of the suite's own topics and services. All are relative to the robot's namespace."""
+
+from __future__ import annotations
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from anunnaki_ros.mape.messages import Bundle
+
+GOALS = "anunnaki/goals"
+TACTICS = "anunnaki/tactics"
+GUARD = "anunnaki/guard"
+EVENTS = "anunnaki/events"
+NOTICES = "anunnaki/notices"
+TRUTH = "twin/truth"
+
+#: Reliable, and newest only: nothing on the safety path may queue up.
+NEWEST = QoSProfile(depth=1)
+#: Hears every publisher, whatever reliability it offers.
+TOLERANT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+LOG = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def service(name: str) -> str:
+    """`stop`, `reset`, `reload` or `query`."""
+    return f"anunnaki/{name}"
+
+
+def hop(kind: type) -> tuple[str, QoSProfile]:
+    """Where messages of one kind travel between the stages."""
+    return f"anunnaki/hop/{kind.__name__.lower()}", LATCHED if kind is Bundle else NEWEST

@@ -1,0 +1,1 @@
+"""The example rover: its behaviour, and the twin that simulates its body."""

@@ -1,0 +1,130 @@
+"""The rover's own software, which the suite supervises: a waypoint patrol, two modes, lights and a buzzer."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from anunnaki_ros.logic.history import held_since, lasted
+from anunnaki_ros.mape.signals import field, nearest_range, stamp_of, yaw
+from anunnaki_ros.rover.shapes import Point
+
+GREEN, YELLOW = "#00ff00", "#ffff00"
+MODES = ("auto", "manual")
+ARRIVED = 0.15  # m from a waypoint
+WARN_GAP = 2.6  # m
+WARN_HOLD = 1.0  # s for which a warning outlasts its cause
+PATIENCE = 8.0  # s in front of an obstacle before the patrol gives its waypoint up
+INPUT_TIMEOUT = 0.25  # s
+COLLISION_MEMORY = 60.0  # s
+
+TYPES = {
+    "cmd_vel_in": "geometry_msgs/msg/Twist",
+    "lights": "std_msgs/msg/String",
+    "buzzer": "std_msgs/msg/Bool",
+    "mode": "std_msgs/msg/String",
+    "patrol/collisions": "std_msgs/msg/Int32",
+    "patrol/overdue": "std_msgs/msg/Float64",
+}
+INPUTS = {
+    "odom": "nav_msgs/msg/Odometry",
+    "scan": "sensor_msgs/msg/LaserScan",
+    "bumper": "std_msgs/msg/Bool",
+    "teleop": "geometry_msgs/msg/Twist",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The node's parameters, and so what tactics can turn."""
+
+    mode: str = "auto"
+    cruise_speed: float = 0.4  # m/s
+    clearance: float = 0.3  # m at which it halts of its own accord
+
+    def __post_init__(self) -> None:
+        if self.mode not in MODES:
+            raise ValueError(f"mode is {' or '.join(MODES)}, not {self.mode!r}")
+        if not (0 <= self.cruise_speed < math.inf and 0 <= self.clearance < math.inf):
+            raise ValueError("cruise_speed and clearance are finite, and 0 or more")
+
+
+class Behaviour:
+    """Odometry drives it, and the stamps of odometry are its clock."""
+
+    def __init__(self, waypoints: Sequence[Point]) -> None:
+        self.settings = Settings()
+        self._waypoints = waypoints
+        self._next = 0
+        self._visited: list[float] = []
+        self._t = 0.0
+        self._cycles = 0
+        self._nearest = math.inf
+        self._scanned = self._warned = -math.inf
+        self._teleop = (0.0, 0.0, -math.inf)
+        self._blocked_since: float | None = None
+        self._pressed = False
+        self._collisions: deque[float] = deque()
+
+    def receive(self, topic: str, message: Any) -> dict[str, Any]:
+        """Takes a message on one of INPUTS, and returns those to publish, by topic."""
+        if topic == "odom":
+            return self._cycle(message)
+        if topic == "scan" and (nearest := nearest_range(message)) is not None:
+            self._nearest, self._scanned = nearest, self._t
+        elif topic == "bumper":
+            if (pressed := field(message, "data")) and not self._pressed:
+                self._collisions.append(self._t)
+            self._pressed = pressed
+        elif topic == "teleop":
+            self._teleop = (field(field(message, "linear"), "x"), field(field(message, "angular"), "z"), self._t)
+        return {}
+
+    def _cycle(self, odometry: Any) -> dict[str, Any]:
+        seconds, nanoseconds = stamp_of(odometry) or (0, 0)
+        self._t = t = seconds + nanoseconds / 1e9
+        self._visited = self._visited or [t] * len(self._waypoints)
+        if self.settings.mode == "auto":
+            speed, turn = self._patrol(odometry)
+        else:
+            speed, turn = self._teleop[:2] if t - self._teleop[2] <= INPUT_TIMEOUT else (0.0, 0.0)
+        messages: dict[str, Any] = {"cmd_vel_in": {"linear": {"x": speed}, "angular": {"z": turn}}}
+
+        if self._nearest < WARN_GAP or t - self._scanned > INPUT_TIMEOUT:
+            self._warned = t
+        while self._collisions and t - self._collisions[0] > COLLISION_MEMORY:
+            self._collisions.popleft()
+        self._cycles += 1
+        if self._cycles % 2:
+            warning = t - self._warned <= WARN_HOLD
+            messages["lights"] = {"data": YELLOW if warning else GREEN}
+            messages["buzzer"] = {"data": warning}
+        elif self._cycles % 4:
+            messages["mode"] = {"data": self.settings.mode}
+            messages["patrol/collisions"] = {"data": len(self._collisions)}
+            messages["patrol/overdue"] = {"data": float(round(t - min(self._visited)))}
+        return messages
+
+    def _patrol(self, odometry: Any) -> tuple[float, float]:
+        pose = field(field(odometry, "pose"), "pose")
+        position, heading = field(pose, "position"), yaw(field(pose, "orientation"))
+        if heading is None:
+            return 0.0, 0.0
+        target = self._waypoints[self._next]
+        dx, dy = target.x - field(position, "x"), target.y - field(position, "y")
+        error = math.remainder(math.atan2(dy, dx) - heading, math.tau)
+        standing = abs(field(field(field(field(odometry, "twist"), "twist"), "linear"), "x")) < 0.01
+        blocked = standing and abs(error) < 0.3 and self._nearest < WARN_GAP
+        self._blocked_since = held_since(self._blocked_since, blocked, self._t)
+        arrived = math.hypot(dx, dy) < ARRIVED
+        if arrived:
+            self._visited[self._next] = self._t
+        if arrived or lasted(self._blocked_since, PATIENCE, self._t):
+            self._next, self._blocked_since = (self._next + 1) % len(self._waypoints), None
+            return 0.0, 0.0
+        # It turns on the spot until it faces its way, since the range finder looks straight ahead only.
+        clear = abs(error) < 0.3 and self._nearest > self.settings.clearance
+        return self.settings.cruise_speed if clear else 0.0, max(-1.0, min(2.5 * error, 1.0))

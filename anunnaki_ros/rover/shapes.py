@@ -1,0 +1,49 @@
+"""The plane geometry of the twin."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+
+
+class Disc(NamedTuple):
+    x: float
+    y: float
+    radius: float
+
+    def gap(self, point: Point) -> float:
+        return math.hypot(point.x - self.x, point.y - self.y) - self.radius
+
+    def ray(self, origin: Point, dx: float, dy: float) -> float:
+        """How far a ray in the unit direction (dx, dy) gets; infinity if it misses."""
+        ahead = (self.x - origin.x) * dx + (self.y - origin.y) * dy
+        aside = (self.x - origin.x) * dy - (self.y - origin.y) * dx
+        if abs(aside) > self.radius:
+            return math.inf
+        half_chord = math.sqrt(self.radius**2 - aside**2)
+        return max(ahead - half_chord, 0.0) if ahead + half_chord >= 0 else math.inf
+
+
+class Box(NamedTuple):
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+    def gap(self, point: Point) -> float:
+        return math.hypot(max(self.x0 - point.x, point.x - self.x1, 0), max(self.y0 - point.y, point.y - self.y1, 0))
+
+    def ray(self, origin: Point, dx: float, dy: float) -> float:
+        enters, leaves = 0.0, math.inf
+        for start, step, low, high in ((origin.x, dx, self.x0, self.x1), (origin.y, dy, self.y0, self.y1)):
+            if step:
+                near, far = sorted(((low - start) / step, (high - start) / step))
+                enters, leaves = max(enters, near), min(leaves, far)
+            elif not low <= start <= high:
+                return math.inf
+        return enters if enters <= leaves else math.inf

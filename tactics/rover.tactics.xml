@@ -1,0 +1,61 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- For rover.kaos.xml. While a sense is out, "blind" answers for all that depends on it. -->
+<tactics version="1">
+  <tactic id="bumped" priority="100">
+    <when>holds(O4)</when>
+    <stop/>
+    <notify level="error">The bumper was pressed, or does not report. Look at the rover, then reset.</notify>
+  </tactic>
+
+  <tactic id="blind" priority="90">
+    <when>failing(G4)</when>
+    <stop/>
+    <release after="0.5">satisfied(G4)</release>
+  </tactic>
+
+  <tactic id="give-way" priority="80">
+    <when>failing(G9) and not failing(G4)</when>
+    <stop only="forward"/>
+    <expect within="1.0">satisfied(G10) or failing(G6)</expect>
+    <escalate to="halt"/>
+    <release after="1.0">satisfied(G9)</release>
+  </tactic>
+
+  <tactic id="park" priority="70">
+    <when>holds(O3)</when>
+    <stop/>
+    <notify>The battery is nearly flat, or does not report.</notify>
+    <release after="2.0">battery.charge >= MIN_CHARGE + 0.05</release>
+  </tactic>
+
+  <!-- After figure 8.4. It expects the root, since G3 needs the very mode that it leaves. -->
+  <tactic id="fail-safe" priority="60">
+    <when>(failing(G7) or failing(G12)) and not failing(G4)</when>
+    <set knob="mode" value="manual"/>
+    <notify level="error">The rover has gone into manual mode. A reset gives it back its patrol.</notify>
+    <expect within="2.0">satisfied(G1)</expect>
+    <escalate to="halt"/>
+  </tactic>
+
+  <tactic id="slow-down" priority="50">
+    <when>holds(O1) and not failing(G4)</when>
+    <set knob="max_speed" value="SLOW_SPEED"/>
+    <expect within="1.0">satisfied(G20) or failing(G6)</expect>
+    <escalate to="halt"/>
+    <release after="1.0">range.nearest >= SLOW_GAP</release>
+  </tactic>
+
+  <tactic id="save-power" priority="40">
+    <when>holds(O2)</when>
+    <set knob="cruise_speed" value="SLOW_SPEED"/>
+    <notify>The battery is low, so the rover goes slowly.</notify>
+    <expect within="1.0">satisfied(G20) or satisfied(G2) or failing(G6)</expect>
+    <escalate to="halt"/>
+    <release after="2.0">battery.charge >= LOW_CHARGE + 0.05</release>
+  </tactic>
+
+  <tactic id="halt" priority="100">
+    <stop/>
+    <notify level="error">The rover did not do as a tactic told it. Look at the rover, then reset.</notify>
+  </tactic>
+</tactics>
