@@ -56,7 +56,7 @@ class GoalGraph:
         """The label of the element that a tactic names."""
         labels = self.names.get(name, [])
         if len(labels) > 1:
-            raise place.error(f"several models have an element '{name}'", f"write {' or '.join(labels)}")
+            raise place.error(f"several models have an element '{name}'", f"write {' or '.join(sorted(labels))}")
         if not labels:
             raise place.error(f"no goal model has an element '{name}' to evaluate", suggest(name, self.goals))
         return labels[0]

@@ -55,6 +55,7 @@ def read_kaos(root: Tag, path: Path, report: Report) -> Model:
 
     tops = list(root.children(("goal",), report))
     if len(tops) != 1:
+        report.raise_errors()  # a misspelt goal is not a missing one too
         place = tops[1].place if tops else root.place
         raise place.error(f"<kaos> holds one <goal>, not {len(tops)}", "put all goals under a single root goal")
     top = read(tops[0])

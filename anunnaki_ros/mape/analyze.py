@@ -29,6 +29,9 @@ class Compiled:
             for tactic in rulebook.tactics.values()
             for role, expression in tactic.conditions().items()
         }
+        names = {name for expression in rulebook.expressions() for name in expression.names() if name.probe == "rate"}
+        #: A rate takes a moment to measure, and an agent whose rate counts has not reported until then.
+        self.rates = sorted(name.key for name in names if not rulebook.profile.agents[name.name].optional)
 
 
 class Analyze:
@@ -67,6 +70,7 @@ class Analyze:
         changed = goals.update(t, values)
         events.extend(Event(t, "verdict", label, goals.verdicts[label]) for label in changed)
         roots = verdict(goals.degree())
+        silent = silent or [key for key in self.compiled.rates if values.get(key) is None]
         arming = not self._armed and not silent and roots == "satisfied"
         self._armed |= arming
         moved = conditions.update(t, {**values, **self._probes(goals.verdicts if arming else changed)})

@@ -18,25 +18,21 @@ class Gap:
     """The data whose absence stopped the robot.
 
     Standing still may satisfy the roots with that data still missing. So they are judged on the state as it was at
-    the stop, with only the missing values filled in from the present: once that gives an answer, the data is back.
+    the stop, taking from the present only what is missing and what has come back. Once that gives an answer, the
+    data that matters is there.
     """
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self._then = dict(values)
+        self._then = {key: value for key, value in values.items() if value is not None}
         self._judge: Evaluator | None = None
-        self._needed: list[str] = []
 
     def missing(self, graph: GoalGraph, t: float, values: Mapping[str, Any]) -> list[str]:
         if self._judge is None or self._judge.graph is not graph:
             self._judge = Evaluator(graph)
-            self._judge.update(t, self._then)
-            self._needed = [key for key in self._judge.signals_behind() if self._then.get(key) is None]
-            if verdict(self._judge.degree()) != "unknown":
-                self._needed = []
-        self._judge.update(t, {key: values.get(key) for key in self._needed})
+        self._judge.update(t, {key: None if now is None else self._then.get(key, now) for key, now in values.items()})
         if verdict(self._judge.degree()) != "unknown":
             return []
-        return [key for key in self._needed if values.get(key) is None]
+        return [key for key in self._judge.signals_behind() if values.get(key) is None]
 
 
 class DefaultStop:

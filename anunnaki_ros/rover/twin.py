@@ -15,6 +15,7 @@ from anunnaki_ros.rover.shapes import Box, Disc, Point
 
 STEP = 0.025  # s
 RADIUS = 0.18  # m, round a body of 30 x 20 cm
+BUMPER = 0.02  # m by which the bumper stands out
 NOSE = 0.15  # m from the centre to the range finder
 TOP_SPEED, TOP_TURN = 0.6, 2.0  # m/s, rad/s
 ACCELERATION, BRAKING, TURN_ACCELERATION = 1.0, 1.8, 8.0  # m/s², m/s² at a grip of 1, rad/s²
@@ -130,7 +131,7 @@ class Twin:
         there = Point(
             self.x + self.speed * math.cos(self.heading) * STEP, self.y + self.speed * math.sin(self.heading) * STEP
         )
-        self._touching = {index for index, thing in enumerate(things) if thing.gap(there) <= RADIUS + 0.005}
+        self._touching = {index for index, thing in enumerate(things) if thing.gap(there) <= RADIUS + BUMPER}
         # A collision is a contact while the rover moves. To walk into a standing rover only presses its bumper.
         struck = self._touching if abs(self.speed) > 0.01 else set()
         self.collisions += len(struck - self._struck)

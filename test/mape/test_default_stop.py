@@ -1,0 +1,133 @@
+import pytest
+
+from support import Bench
+
+CLEAR_OR_STILL = '<goal id="G" refine="or"><goal id="clear" utility="clear"/><goal id="still" utility="still"/></goal>'
+SLOW = '<set knob="max_speed" value="0.5"/>'
+
+
+def on_failure(body):
+    return f'<tactic id="t"><when>failing(clear)</when>{body}<release>true</release></tactic>'
+
+
+@pytest.fixture
+def driving(tmp_path):
+    def make(tactics="", goals=CLEAR_OR_STILL, **keys):
+        bench = Bench(tmp_path, goals, tactics, state={"clear": True, "still": False}, **keys)
+        assert bench.run(0.2)[-1] == 1
+        return bench
+
+    return make
+
+
+def test_the_guard_arms_once_all_agents_have_reported_and_the_roots_hold(tmp_path):
+    robot = Bench(
+        tmp_path, CLEAR_OR_STILL, on_failure("<stop/>"), state={"clear": None, "still": None}, optional=["extra"]
+    )
+    assert set(robot.run(1)) == {0}
+    assert robot.reasons == "waiting for clear (clear), still (still)"
+    assert set(robot.run(1, still=True)) == {0}
+    assert robot.reasons == "waiting for clear (clear)"
+    assert robot.run(0.1, clear=True)[-1] == 1
+    assert robot.story == []
+
+
+def test_a_rate_that_is_not_yet_measured_starts_no_tactic(tmp_path):
+    tactic = '<tactic id="t"><when>less(rate(clear), 5)</when><stop/></tactic>'
+    robot = Bench(tmp_path, CLEAR_OR_STILL, tactic, state={"clear": True, "still": True})
+    assert (robot.run(1)[-1], robot.story) == (1, [])
+
+
+def test_a_violation_before_arming_does_not_latch(tmp_path):
+    robot = Bench(tmp_path, CLEAR_OR_STILL, state={"clear": False, "still": False})
+    assert set(robot.run(1)) == {0}
+    assert robot.reasons.startswith("waiting for the roots to hold: G is violated")
+    assert robot.run(0.1, clear=True)[-1] == 1
+
+
+def test_known_data_starts_a_tactic_before_arming_and_a_gap_does_not_fail_it(tmp_path):
+    tactics = on_failure('<stop/><expect within="0.2">satisfied(still)</expect>')
+    robot = Bench(tmp_path, CLEAR_OR_STILL, tactics, state={"clear": False, "still": None})
+    robot.run(2)
+    robot.run(0.1, still=True)
+    assert robot.story == ["t started", "t achieved"]
+
+
+def test_an_unanswered_violation_stops_at_once_and_latches(driving):
+    robot = driving()
+    assert robot.run(0.1, clear=False) == [0, 0]
+    assert not robot.reset()[0]
+    assert set(robot.run(3, still=True) + robot.run(3, clear=True)) == {0}
+    assert "latched until a reset: G is violated: clear.clear = False" in robot.reasons
+    assert robot.reset() == (True, "reset the default stop")
+    assert robot.run(0.1)[-1] == 1
+
+
+def test_a_stop_answers_a_violation_so_that_nothing_latches(driving):
+    robot = driving(on_failure("<stop/>"))
+    assert set(robot.run(2, clear=False) + robot.run(2, still=True)) == {0}
+    assert robot.run(0.1, clear=True)[-1] == 1
+
+
+def test_a_tactic_at_work_has_the_grace_and_no_more(driving):
+    robot = driving(on_failure(f'{SLOW}<expect within="2">satisfied(G)</expect>'))
+    assert robot.run(1, clear=False) == [0.5] * 10 + [0] * 10
+    assert robot.run(1.1, clear=True) == [0] * 20 + [1] * 2
+
+
+def test_a_root_that_is_mended_within_the_grace_causes_no_stop(driving):
+    robot = driving(on_failure(f'{SLOW}<expect within="2">satisfied(G)</expect>'), grace=1)
+    assert set(robot.run(0.9, clear=False) + robot.run(2, still=True)) == {0.5}
+
+
+def test_escalation_does_not_restart_the_grace(driving):
+    second = f'<tactic id="second">{SLOW}<expect within="2">satisfied(G)</expect></tactic>'
+    robot = driving(on_failure(f'{SLOW}<expect within="0.3">satisfied(G)</expect><escalate to="second"/>') + second)
+    assert robot.run(1, clear=False) == [0.5] * 10 + [0] * 10
+
+
+def test_a_tactic_that_is_over_gives_no_grace(driving):
+    robot = driving(on_failure(SLOW))
+    assert robot.run(0.05, clear=False) == [0]
+    assert "latched" in robot.reasons
+
+
+def test_the_robot_does_not_creep_on_while_a_tactic_waits(driving):
+    robot = driving(on_failure('<wait until="false" timeout="60"/>'))
+    robot.run(1, clear=False)
+    assert robot.run(1.1, still=True)[-1] == 1
+    robot.run(1, still=False)
+    assert set(robot.run(5, still=True)) == {0}
+
+
+@pytest.mark.parametrize("goals", [CLEAR_OR_STILL, '<goal id="G" utility="clear or still"/>'])
+def test_a_stop_for_unknown_data_lasts_until_it_is_back_though_standing_satisfies_the_root(driving, goals):
+    robot = driving(goals=goals)
+    assert robot.run(0.5, clear=None) == [1] * 4 + [0] * 6
+    assert set(robot.run(5, still=True)) == {0}
+    assert robot.reasons == "default stop: waiting for clear.clear"
+    assert robot.run(1.1, clear=True) == [0] * 20 + [1] * 2
+
+
+def test_a_sensor_that_the_robot_did_without_is_not_waited_for(driving):
+    robot = driving(goals='<goal id="G" utility="clear or camera or still"/>', optional=["camera"])
+    robot.run(0.5, clear=None)
+    assert set(robot.run(2, still=True)) == {0}
+    assert robot.run(1.1, clear=True)[-1] == 1
+
+
+def test_a_second_sensor_that_drops_out_during_the_stop_is_waited_for_too(tmp_path):
+    goals = '<goal id="G" utility="(front and rear) or still"/>'
+    robot = Bench(tmp_path, goals, state={"front": True, "rear": True, "still": False})
+    robot.run(0.2)
+    robot.run(0.5, front=None)
+    robot.run(0.5, still=True, rear=None)
+    assert set(robot.run(3, front=True)) == {0}
+    assert robot.run(1.1, rear=True)[-1] == 1
+
+
+def test_a_gap_under_a_window_ends_when_the_window_has_filled(driving):
+    robot = driving(goals='<goal id="G" utility="historically(clear, 0.1) or still"/>')
+    robot.run(0.5, clear=None)
+    robot.run(1, still=True)
+    assert robot.run(1.2, clear=True)[-1] == 1

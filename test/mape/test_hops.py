@@ -1,0 +1,125 @@
+"""What travels between the stages, and what happens when some of it is lost."""
+
+import json
+import math
+
+import pytest
+
+from anunnaki_ros.mape.analyze import Compiled
+from anunnaki_ros.mape.execute import Execute
+from anunnaki_ros.mape.messages import Decision, Job, Permit, Tick, decode, encode
+from anunnaki_ros.mape.rulebook import load_rulebook, unpack
+
+from support import Bench, refusal, write, write_profile
+
+GOAL = '<goal id="G" utility="not bump"/>'
+
+
+@pytest.fixture
+def robot(tmp_path):
+    bench = Bench(tmp_path, GOAL, state={"bump": False})
+    bench.run(0.2)
+    return bench
+
+
+def pulse(robot):
+    samples = enumerate([True, False], 1)
+    return [robot.loop.monitor.sample(robot.t + step / 1000, "bump", {"data": data}, None) for step, data in samples]
+
+
+def test_every_message_survives_the_wire(robot):
+    loop = robot.loop
+    observation = loop.monitor.sample(robot.t, "bump", {"data": math.inf}, None)
+    state = loop.knowledge.step(observation)
+    analysis, halt, _ = loop.analyze.step(state)
+    decision, _ = loop.plan.step(analysis)
+    for message in (observation, state, analysis, halt, decision, loop.knowledge.rulebook.bundle):
+        assert decode(type(message), encode(message)) == message
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"version": 2},
+        {"stops": None},
+        {"stops": "text"},
+        {"t": "now"},
+        {"limits": {"max_speed": math.nan}},
+        {"tick": {}},
+    ],
+    ids=str,
+)
+def test_a_malformed_message_is_refused(change):
+    with pytest.raises(ValueError, match=r"version|no Permit"):
+        decode(Permit, json.dumps(json.loads(encode(Permit(Tick(), 0.0))) | change))
+
+
+def test_a_brief_fault_survives_a_lost_observation(robot):
+    _, last = pulse(robot)
+    analysis, halt, events = robot.loop.analyze.step(robot.loop.knowledge.step(last))
+    assert [event.state for event in events] == ["violated", "satisfied"]
+    assert "G is violated" in halt.reason
+    assert "latched" in robot.loop.plan.step(analysis)[0].permit.stops[0]
+
+
+def test_a_brief_fault_survives_a_lost_analysis(robot):
+    _, last = [robot.loop.analyze.step(robot.loop.knowledge.step(each))[0] for each in pulse(robot)]
+    assert "latched" in robot.loop.plan.step(last)[0].permit.stops[0]
+
+
+def test_a_fault_is_gone_through_once(robot):
+    state = robot.loop.knowledge.step(pulse(robot)[1])
+    assert [len(robot.loop.analyze.step(state)[2]) for _ in range(2)] == [2, 0]
+
+
+def test_execute_begins_each_job_once_and_those_on_one_target_in_order():
+    execute, jobs = Execute(), [Job("1", "set", "gap", {}), Job("2", "restore", "gap", {}), Job("3", "call", "x", {})]
+    decision = Decision(Permit(Tick(), 0.0), jobs)
+    assert [execute.step(decision)[1] for _ in range(2)] == [[jobs[0], jobs[2]], []]
+    execute.finish(jobs[0], "refused")
+    assert execute.step(decision)[1] == [jobs[1]]
+    assert execute.outcomes().errors == {"1": "refused"}
+    execute.step(Decision(decision.permit, jobs[1:]))
+    assert execute.outcomes() is None
+
+
+def test_a_bundle_gives_the_same_rulebook_with_the_files_gone(robot, tmp_path):
+    rulebook = robot.loop.knowledge.rulebook
+    for path in tmp_path.iterdir():
+        path.unlink()
+    assert unpack(rulebook.bundle).revision == rulebook.revision
+
+
+def reload(robot):
+    rulebook = load_rulebook(robot.path)
+    robot.loop.knowledge.reload(rulebook)
+    robot.loop.analyze.adopt(Compiled(rulebook))
+    robot.loop.plan.adopt(rulebook)
+
+
+def test_a_reload_keeps_history_and_latches(tmp_path):
+    robot = Bench(tmp_path, '<goal id="G" utility="historically(not bump, 1)"/>', state={"bump": False})
+    robot.run(2)
+    reload(robot)
+    assert set(robot.run(0.5)) == {1}
+    robot.run(0.1, bump=True)
+    reload(robot)
+    assert set(robot.run(3, bump=False)) == {0}
+
+
+def test_an_active_stop_outlasts_the_reload_that_removes_it(tmp_path):
+    tactic = '<tactic id="t"><when>bump</when><stop/><release>true</release></tactic>'
+    robot = Bench(tmp_path, '<goal id="G" utility="true"/>', tactic, state={"bump": True})
+    robot.run(0.2)
+    write(tmp_path, "rules.tactics.xml", '<tactics version="1"/>')
+    reload(robot)
+    assert set(robot.run(1, bump=False)) == {0}
+    assert robot.reset()[0]
+    assert robot.run(0.1)[-1] == 1
+
+
+def test_a_reload_cannot_rewire(robot, tmp_path):
+    before = robot.loop.knowledge.rulebook
+    write_profile(tmp_path, GOAL, agents={"bump": {"topic": "other", "signals": {"bump": "msg.data"}}})
+    assert "cannot change agents" in refusal(reload, robot)
+    assert robot.loop.knowledge.rulebook is before

@@ -1,0 +1,179 @@
+"""The shipped models, tactics and scenarios, on the twin with the pure loop."""
+
+import math
+from dataclasses import replace
+
+import pytest
+
+from anunnaki_ros.files import shipped
+from anunnaki_ros.mape.guard import LEASE, TICK_PERIOD
+from anunnaki_ros.mape.rulebook import load_rulebook
+from anunnaki_ros.rover import twin
+from anunnaki_ros.rover.episode import Episode
+from anunnaki_ros.rover.scenario import SENSORS, Happening, Person, read_scenario
+from anunnaki_ros.rover.shapes import Box, Disc, Point
+
+#: The manual's terms of the stopping-distance rule.
+LATENCY, BRAKING, WALKING, MARGIN = 0.5, 1.5, 1.6, 0.05
+
+
+def rulebook(name):
+    return load_rulebook(shipped.find(name, "config"))
+
+
+def episode(scenario="patrol", profile="rover", **changes):
+    return Episode(
+        replace(read_scenario(shipped.find(scenario, "sim/scenarios")), **changes), profile and rulebook(profile)
+    )
+
+
+def latched(run):
+    return [event.cause for event in run.events if event.state in ("latched", "failed")]
+
+
+@pytest.mark.parametrize("profile", ["rover", "patrol"])
+@pytest.mark.parametrize(
+    ("scenario", "tactics"),
+    [
+        ("faults", ["blind", "slow-down", "give-way", "save-power"]),
+        ("range-dropout", ["blind", "give-way", "slow-down"]),
+        ("low-battery", ["save-power", "park"]),
+    ],
+)
+def test_the_rover_adapts_and_goes_on(scenario, tactics, profile):
+    run = episode(scenario, profile).run()
+    assert (run.tactics, run.twin.collisions, latched(run)) == (tactics, 0, [])
+    assert (run.loop.plan.runs, run.loop.guard.decide(run.twin.t)[1].state) == ({}, "passing")
+
+
+def test_the_patrol_goes_round_and_round():
+    run = episode(profile="patrol", duration=400).run()
+    assert (run.twin.collisions, latched(run)) == (0, [])
+    assert run.twin.distance > 100
+    assert run.loop.analyze.compiled.goals.verdicts["M0-Sn1"] == "satisfied"
+
+
+def test_without_assurance_the_blind_rover_hits_the_worker():
+    assert episode("range-dropout", None).run().twin.collisions > 0
+
+
+def test_the_patrol_case_stops_on_mud():
+    assert episode("slippery", "patrol").run().tactics == ["slippery"]
+
+
+def test_an_episode_repeats():
+    first, second = (episode("faults").run() for _ in range(2))
+    assert (first.events, first.twin.truth()) == (second.events, second.twin.truth())
+
+
+@pytest.mark.parametrize("sensor", [sensor for sensor in SENSORS if sensor != "tyre_pressure"])
+def test_any_sensor_that_drops_out_stops_the_rover(sensor):
+    run = episode(profile="patrol", events=(Happening(2, 6, (sensor,), {}),), duration=5).run()
+    assert run.twin.speed == 0
+    run.twin.scenario = replace(run.twin.scenario, duration=11)
+    run.run()
+    assert latched(run) == []
+    # The bumper alone asks for a look: while it was out, it may have been pressed.
+    assert (run.twin.speed > 0.3) == (sensor != "bumper")
+
+
+def test_a_dead_buzzer_puts_the_rover_in_manual_mode_until_a_reset():
+    run = episode("faults", events=())
+    deliver = run.publish
+    run.publish = lambda topic, message: deliver(topic, {"data": False} if topic == "buzzer" else message)
+    run.run()
+    assert (run.behaviour.settings.mode, run.twin.speed, latched(run)) == ("manual", 0, [])
+    assert run.loop.plan.reset()[0]
+    for _ in range(80):
+        run.step()
+    assert (run.behaviour.settings.mode, run.twin.speed > 0.3) == ("auto", True)
+
+
+def test_the_rover_gives_up_a_waypoint_that_stays_blocked():
+    run = episode(people=(Person(((0, 4, 0),)),), duration=45).run()
+    assert (run.twin.collisions, latched(run)) == (0, [])
+    assert run.twin.y > 0.5
+
+
+def test_in_manual_mode_the_rover_follows_the_operator():
+    run = episode()
+    run.behaviour.settings = replace(run.behaviour.settings, mode="manual")
+    for _ in range(120):
+        run.publish("teleop", {"linear": {"x": -0.2}, "angular": {"z": 0.0}})
+        run.step()
+    assert run.twin.speed == pytest.approx(-0.2)
+
+
+@pytest.mark.parametrize(
+    ("labels", "category", "events", "speed", "tactics"),
+    [
+        ("car", 0, (), 0.4, []),
+        ("car", 0, (Happening(1, math.inf, (), {"grip": 0.95, "tyre_pressure": 219}),), 0.4, []),
+        ("car", 0, (Happening(1, math.inf, (), {"tyre_pressure": 210}),), 0, ["poor-braking"]),
+        ("car, person", 0, (), 0.3, ["mind-people"]),
+        ("car", 1, (), 0.2, ["cautious"]),
+        ("car", 2, (), 0, ["fail-safe"]),
+    ],
+)
+def test_the_relaxed_model(labels, category, events, speed, tactics):
+    run = episode(profile="relaxed", events=events, duration=4)
+    while not run.over:
+        later = run.twin.t > 1
+        run.publish("detector/labels", {"data": labels if later else ""})
+        run.publish("oracle/category", {"data": category if later else 0})
+        run.step()
+    assert (run.twin.speed, run.tactics, latched(run)) == (pytest.approx(speed), tactics, [])
+
+
+def needed_gap(speed, walking):
+    return speed * LATENCY + speed**2 / (2 * BRAKING) + walking * (LATENCY + speed / BRAKING) + MARGIN
+
+
+@pytest.mark.parametrize(
+    ("profile", "gap", "walking"),
+    [
+        ("rover", "STOP_GAP", WALKING),
+        ("patrol", "STOP_GAP", WALKING),
+        ("relaxed", "PERSON_GAP", WALKING),
+        ("relaxed", "CAUTIOUS_GAP", WALKING),
+        ("relaxed", "THING_GAP", 0),
+    ],
+)
+def test_the_limits_obey_the_stopping_distance_rule(profile, gap, walking):
+    settings = rulebook(profile).profile
+    assert settings.constants[gap] >= needed_gap(settings.guard.max_speed + settings.constants["TOLERANCE"], walking)
+    timeouts = [settings.agents[name].timeout for name in ("range", "detector", "oracle") if name in settings.agents]
+    assert 0.05 + max(*timeouts, LEASE, twin.COMMAND_TIMEOUT) + TICK_PERIOD + 0.1 <= LATENCY + 1e-9
+    assert twin.BRAKING * settings.constants.get("MIN_GRIP", 0.875) >= BRAKING
+
+
+@pytest.mark.parametrize("fault", ["none", "sensor", "stage", "guard"])
+def test_the_rover_stands_before_a_person_who_walks_at_it_arrives_whenever_one_part_fails(fault):
+    for failing_at in [1 + step * 0.125 for step in range(24)]:
+        dropout = (Happening(failing_at, math.inf, ("scan",), {}),) * (fault == "sensor")
+        run = episode(people=(Person(((0, 8, 0), (5, 0, 0))),), events=dropout, duration=5)
+        while not run.over:
+            if (run.twin.script_time or 0) >= failing_at and fault == "stage":
+                run.loop.guard.grant = run.loop.guard.halt = lambda *_: None
+            if (run.twin.script_time or 0) >= failing_at and fault == "guard":
+                run.loop.guard.decide = lambda now: (None, None)
+            run.step()
+        assert run.twin.collisions == 0
+        assert run.twin.distance > 0.3
+
+
+def test_the_base_brakes_by_itself_and_does_not_pass_through_things():
+    body = episode().twin
+    body.command(0.5, 0)
+    speeds = [(body.step(), body.speed)[1] for _ in range(40)]
+    assert (max(speeds) > 0.25, body.speed) == (True, 0)
+    for _ in range(1200):
+        body.command(-0.5, 0)
+        messages = body.step() | body.step()
+    assert (body.collisions, messages["bumper"], round(body.x + 4, 1)) == (1, {"data": True}, 0.2)
+
+
+def test_rays():
+    origin = Point(0, 0)
+    assert [Disc(x, y, 0.5).ray(origin, 1, 0) for x, y in [(2, 0), (2, 1), (-2, 0)]] == [1.5, math.inf, math.inf]
+    assert [Box(1, -1, 2, 1).ray(origin, *way) for way in [(1, 0), (0, 1), (-1, 0)]] == [1, math.inf, math.inf]
