@@ -12,9 +12,11 @@ from typing import Any
 from anunnaki_ros.files.problems import Place, Report, suggest
 from anunnaki_ros.files.sources import Sources, read_bytes
 from anunnaki_ros.files.yaml import is_yaml
-from anunnaki_ros.goals.evaluator import Evaluator
+from anunnaki_ros.goals.evaluator import Evaluator, describe
 from anunnaki_ros.goals.graph import load_graph
 from anunnaki_ros.logic.degree import Degree, verdict
+from anunnaki_ros.logic.program import Program
+from anunnaki_ros.logic.tree import Expression
 from anunnaki_ros.mape.profile import Profile
 from anunnaki_ros.mape.rulebook import load_rulebook
 
@@ -29,11 +31,8 @@ def main(arguments: Namespace) -> int:
     evaluator = Evaluator(graph)
     evaluator.update(0.0, state)
 
-    for goal in graph.goals.values():
-        for key in (name.key for name in goal.condition.names()) if goal.condition else ():
-            if key not in state:
-                hint = suggest(key, state.keys() - evaluator.circuit.values.keys())
-                report.warn(Place(str(arguments.state)), f"no value for '{key}', so it is unknown", hint)
+    for condition in (goal.condition for goal in graph.goals.values() if goal.condition):
+        _explain_unknown(condition, state, evaluator, Place(str(arguments.state)), report)
     for problem in (*report.warnings, *(replace(doubt, warning=True) for doubt in graph.doubts)):
         print(problem, file=sys.stderr)
 
@@ -47,6 +46,21 @@ def main(arguments: Namespace) -> int:
         console().print(goal_tree(graph, {label: evaluator.degree(label) for label in graph.goals}))
         print(outcome if outcome == "satisfied" else f"{outcome} ({evaluator.explain()})")
     return 0 if outcome == "satisfied" else 1
+
+
+def _explain_unknown(
+    condition: Expression, state: dict[str, Any], evaluator: Evaluator, file: Place, report: Report
+) -> None:
+    keys = [name.key for name in condition.names()]
+    for key in (key for key in keys if key not in state):
+        report.warn(
+            file,
+            f"no value for '{key}', so it is unknown",
+            suggest(key, state.keys() - evaluator.circuit.values.keys()),
+        )
+    if all(state.get(key) is not None for key in keys) and verdict(Program(condition).run(state, 0.0)) == "unknown":
+        hint = "a wrong type, such as a number in quotes, is unknown; so are NaN, division by zero and history"
+        report.warn(condition.place, f"'{condition.text}' is unknown with {describe(keys, state)}", hint)
 
 
 def _record(degree: Degree) -> dict[str, Any]:

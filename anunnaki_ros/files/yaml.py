@@ -144,6 +144,8 @@ def parse_yaml(data: bytes | str, start: Place, what: str) -> Entry:
         mark = getattr(error, "problem_mark", None)
         message = getattr(error, "problem", None) or str(error).splitlines()[0]
         hint = next((hint for symptom, hint in _HINTS.items() if symptom in str(error)), "")
+        if isinstance(data, bytes) and "\N{NO-BREAK SPACE}".encode() in data:
+            hint = "the file holds no-break spaces, as text from a web page does; make them plain spaces"
         place = Place(start.file, start.line + (mark.line if mark else 0))
         raise place.error(f"malformed YAML: {message}", hint) from None
 

@@ -68,6 +68,7 @@ def test_eval_for_people_keeps_their_text_and_names_a_misspelt_value(anunnaki, t
     assert status == 1
     assert "G [bold]gap :smile:[/x]" in out
     assert "did you mean 'gapp'" in err
+    assert "unknown with gap = '2'" in anunnaki("eval", model, "--state", write(tmp_path, "s.json", '{"gap": "2"}'))[2]
 
 
 @pytest.mark.parametrize(

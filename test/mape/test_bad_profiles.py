@@ -34,6 +34,7 @@ START = "version: 1\ngoal_models: [model.kaos.xml]\n"
         ("agents: {a: {topic: /a, signals: {s: {value: msg.x, range: [1, 0]}}}}", "empty"),
         ("agents: !!python/object/apply:os.getcwd []", "must be a mapping"),
         ("\tagents: {}", "spaces"),
+        ("agents:\u00a0{a: {topic: /a}}", "no-break spaces"),
         ("grace: -1\nagents:", "the least is 0"),
         ("constants: {A: {b: 1}}\nagents:", "must be a number"),
         ("constants: {s: 1}\nagents: {a: {topic: /a, signals: {s: msg.x}}}", "is a signal too"),
