@@ -4,6 +4,7 @@ from anunnaki_ros.files.problems import Report
 from anunnaki_ros.files.sources import Sources
 from anunnaki_ros.mape.rulebook import load_rulebook
 from anunnaki_ros.mape.tactics import load_tactics
+
 from support import ROOT, evaluate, write
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
