@@ -1,0 +1,1 @@
+"""Images, and the weather that spoils them."""
