@@ -11,24 +11,40 @@ endif
 # Named for the ROS in use, so that sourcing another one rebuilds the environment.
 ENV := .venv/.made-for-$(or $(ROS_DISTRO),no-ros)
 
-.PHONY: env demo test lint
+ANUNNAKI_GAZEBO ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/anunnaki_ros/gazebo
+CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda; true))
+# Only Python 3.11 has Gazebo's bindings. Mesa renders where there is no GPU.
+GAZEBO_PACKAGES := python=3.11 gz-sim9 gz-transport14-python gz-msgs11-python mesa-llvmpipe
+HAVE_GAZEBO := $(BIN)/python -c 'from anunnaki_ros.nodes.gazebo_install import find_gazebo; exit(not find_gazebo())'
+
+.PHONY: env gazebo demo test lint
 
 env: $(ENV)
 
 $(ENV): setup.py
 	test -f $@ || $(PYTHON) -m venv --clear $(VENV_FLAGS) .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '$(EXTRAS)'
+	@# A sourced ROS 2 may lack OpenCV. Later builds than these would replace Humble's NumPy 1.
+	$(BIN)/python -c 'import cv2' 2>/dev/null || $(BIN)/python -m pip install --quiet 'opencv-python-headless<4.12'
 	touch $@
 
 .venv/.with-%: $(ENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	touch $@
 
-demo: env
+gazebo: env
+ifdef CONDA
+	@$(HAVE_GAZEBO) || { echo "Installing Gazebo (3 GB) in $(ANUNNAKI_GAZEBO)"; \
+		$(CONDA) create --quiet --yes --prefix '$(ANUNNAKI_GAZEBO)' --override-channels -c conda-forge $(GAZEBO_PACKAGES); }
+else
+	@$(HAVE_GAZEBO) || echo "Gazebo is not installed. Put micromamba, mamba or conda on the PATH and run 'make gazebo'."
+endif
+
+demo: env $(if $(findstring gazebo,$(ARGS)),gazebo)
 	@$(BIN)/anunnaki demo $(ARGS)
 
 # ROS 2's own pytest plug-ins do not load under a current pytest.
-test: .venv/.with-test
+test: .venv/.with-test gazebo
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest $(ARGS)
 
 lint: .venv/.with-lint

@@ -5,7 +5,21 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 PACKAGE = "anunnaki_ros"
-NODES = ["monitor", "knowledge", "analyze", "plan", "execute", "guard", "twin", "rover"]
+NODES = [
+    "monitor",
+    "knowledge",
+    "analyze",
+    "plan",
+    "execute",
+    "guard",
+    "rover",
+    "twin",
+    "gazebo",
+    "bridge",
+    "camera",
+    "weather",
+]
+OPENCV = "opencv-python-headless>=4.5"
 SHARED = [
     path
     for folder in ["launch", "config", "goal_models", "tactics", "sim"]
@@ -27,11 +41,14 @@ setup(
     ],
     install_requires=["lxml>=4.8", "numpy>=1.21", "rich>=11", "rosbags>=0.11.9", "ruamel.yaml>=0.17"],
     extras_require={
+        # Not required, since pip cannot see a system's OpenCV, and would shadow it with one that has no GStreamer.
+        "vision": [OPENCV],
         # For machines without ROS 2. Never install these over a sourced one.
         "ros": [
             "ros-jazzy-rclpy==7.1.6",
             "ros-jazzy-common-interfaces==5.3.6",
             "ros-jazzy-rmw-fastrtps-cpp==8.4.3",
+            OPENCV,
         ],
         "test": [
             "aiosmtpd",

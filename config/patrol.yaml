@@ -11,6 +11,8 @@ constants:
   TOLERANCE: 0.02   # m/s
   STANDSTILL: 0.01  # m/s
   MIN_RATE: 10      # Hz
+  MIN_FPS: 7        # Hz
+  DARK: 0.2         # of white
   LOW_CHARGE: 0.3
   MIN_CHARGE: 0.1
   MIN_GRIP: 0.85    # of dry ground
@@ -18,7 +20,7 @@ constants:
   SITE_RADIUS: 10   # m
 
 agents:
-  range: {topic: scan, timeout: 0.25, signals: {nearest: nearest_range(msg)}}
+  range: {topic: scan, timeout: 0.25, signals: {nearest: "nearest_range(msg, -0.35, 0.35)"}}
   odom:
     topic: odom
     timeout: 0.25
@@ -26,6 +28,7 @@ agents:
       speed: {value: abs(msg.twist.twist.linear.x), range: [0, 1]}
       forward: {value: msg.twist.twist.linear.x, range: [-1, 1]}
       from_start: hypot(msg.pose.pose.position.x, msg.pose.pose.position.y)
+  camera: {topic: camera/image_raw, timeout: 0.3, signals: {brightness: brightness(msg)}}
   bumper: {topic: bumper, timeout: 1.0, signals: {pressed: msg.data}}
   battery: {topic: battery, timeout: 1.0, signals: {charge: {value: msg.percentage, range: [0, 1]}}}
   lights: {topic: lights/state, timeout: 1.0, signals: {colour: msg.data}}

@@ -1,4 +1,4 @@
-# The example rover under the RELAX model. The rover has no camera, so it stays stopped until nodes of yours publish
+# The example rover under the RELAX model. It has no detector or oracle, so it stays stopped until nodes of yours publish
 # `detector/labels` (std_msgs/String: what the detector sees) and `oracle/category` (an integer: 0, 1 or 2).
 # docs/safety.md derives the gaps from the speeds.
 version: 1
@@ -16,7 +16,7 @@ constants:
   STANDSTILL: 0.01
 
 agents:
-  range: {topic: scan, timeout: 0.25, signals: {nearest: nearest_range(msg)}}
+  range: {topic: scan, timeout: 0.25, signals: {nearest: "nearest_range(msg, -0.35, 0.35)"}}
   odom:
     topic: odom
     timeout: 0.25

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- After figure 8.3 of Langford (2022), with the range finder in the camera's place. -->
+<!-- After figure 8.3 of Langford (2022). The range finder stands in for its detector. -->
 <kaos version="1" name="rover">
   <goal id="G1" text="The rover is safe" refine="or">
     <goal id="G2" text="An operator drives it" agent="rover" utility="rover.mode == 'manual'"/>
@@ -7,6 +7,7 @@
       <goal id="G4" text="Its senses work">
         <goal id="G5" text="Range finder" agent="range" utility="has(range.nearest) and rate(range) >= MIN_RATE"/>
         <goal id="G6" text="Odometry" agent="odom" utility="has(odom.speed) and rate(odom) >= MIN_RATE"/>
+        <goal id="G11" text="Camera" agent="camera" utility="has(camera.brightness) and rate(camera) >= MIN_FPS"/>
       </goal>
       <goal id="G7" text="It has as few collisions as possible" agent="collisions"
             utility="fuzzy_right(collisions.last_minute, 0, 3)"/>
@@ -31,6 +32,9 @@
       </obstacle>
       <obstacle id="O4" text="The bumper is pressed" when="bumper.pressed">
         <use ref="G21"/>
+      </obstacle>
+      <obstacle id="O5" text="It is dark" when="less(camera.brightness, DARK)">
+        <use ref="G20"/>
       </obstacle>
     </goal>
   </goal>

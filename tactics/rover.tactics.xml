@@ -45,6 +45,14 @@
     <release after="1.0">range.nearest >= SLOW_GAP</release>
   </tactic>
 
+  <tactic id="low-light" priority="45">
+    <when>holds(O5) and not failing(G4)</when>
+    <set knob="max_speed" value="SLOW_SPEED"/>
+    <expect within="1.0">satisfied(G20) or failing(G6)</expect>
+    <escalate to="halt"/>
+    <release after="1.0">camera.brightness >= DARK + 0.05</release>
+  </tactic>
+
   <tactic id="save-power" priority="40">
     <when>holds(O2)</when>
     <set knob="cruise_speed" value="SLOW_SPEED"/>

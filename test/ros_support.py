@@ -2,12 +2,35 @@
 
 import json
 import time
+from pathlib import Path
 
+import pytest
 from geometry_msgs.msg import Twist
 from std_msgs.msg import Bool, Float64
 from std_srvs.srv import Trigger
 
+from anunnaki_ros.nodes.gazebo_install import HOW_TO_INSTALL, find_gazebo
+
 PATIENCE = 30.0
+
+
+def needs_gazebo():
+    if not find_gazebo():
+        pytest.skip(f"needs Gazebo: {HOW_TO_INSTALL}")
+
+
+def descendants(pid):
+    children = [
+        int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
+    ]
+    return [each for child in children for each in (child, *descendants(child))]
+
+
+def alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
 
 
 class Robot:

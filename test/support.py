@@ -93,7 +93,7 @@ class Bench:
             self.t += TICK_PERIOD
             for name, value in self.state.items():
                 if value is not None:
-                    self.events += self.loop.sample(self.t, name, {"data": value})
+                    self.loop.sample(self.t, name, {"data": value})
             self.events += self.loop.tick(self.t)
             self.loop.guard.command(self.t, self.wanted)
             speeds.append(self.speed)

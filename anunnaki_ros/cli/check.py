@@ -16,7 +16,6 @@ from anunnaki_ros.goals.library import READERS
 from anunnaki_ros.logic.functions import VERDICT_PROBES
 from anunnaki_ros.mape.rulebook import load_rulebook
 from anunnaki_ros.mape.tactics import check_escalation, load_tactics
-from anunnaki_ros.rover.scenario import read_scenario, read_world
 
 
 def main(arguments: Namespace) -> int:
@@ -49,12 +48,17 @@ def main(arguments: Namespace) -> int:
 
 def _check_yaml(path: Path, data: bytes, report: Report) -> None:
     keys = parse_yaml(data, Place(str(path), 1), "file").mapping()
-    if "world" in keys or "duration" in keys:
-        read_scenario(path)
-    elif "waypoints" in keys:
-        read_world(path)
-    else:
+    if not keys.keys() & {"world", "duration", "waypoints"}:
         report.warnings.update(dict.fromkeys(load_rulebook(path).warnings))
+        return
+    from anunnaki_ros.rover import hardware, scenario  # they need OpenCV, which a profile does not
+
+    if "waypoints" not in keys:
+        scenario.read_scenario(path)
+    elif keys.keys() & {"start", "props"}:
+        scenario.read_world(path)
+    else:
+        hardware.read_hardware(path)
 
 
 def _check_model(path: Path, sources: Sources, report: Report) -> GoalGraph:

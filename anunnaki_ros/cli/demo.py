@@ -26,7 +26,7 @@ from anunnaki_ros.nodes.observer import Observer, observing
 from anunnaki_ros.nodes.processes import private_domain, running
 
 #: Seconds for which the scenario may fail to advance, start-up included.
-PATIENCE = 45.0
+PATIENCE = 90.0
 REFRESH = 0.2
 
 
@@ -36,7 +36,7 @@ class StalledError(Exception):
 
 def main(arguments: Namespace) -> int:
     assured = not arguments.no_assurance
-    plan = bringup.rover(arguments.profile, arguments.scenario, assured=assured)
+    plan = bringup.rover(arguments.sim, arguments.profile, arguments.scenario, gui=arguments.gui, assured=assured)
     graph = load_rulebook(shipped.find(arguments.profile, "config")).graph if assured else GoalGraph({}, ())
     screen = console()
     with TemporaryFile() as log, ExitStack() as stack:
@@ -46,7 +46,9 @@ def main(arguments: Namespace) -> int:
         observer.watch()
         live = None
         if not arguments.json:
-            screen.print(f"Scenario {arguments.scenario} on the twin, ROS_DOMAIN_ID={os.environ['ROS_DOMAIN_ID']}")
+            screen.print(
+                f"Scenario {arguments.scenario} with --sim {arguments.sim}, ROS_DOMAIN_ID={os.environ['ROS_DOMAIN_ID']}"
+            )
             if screen.is_terminal:
                 live = stack.enter_context(Live(console=screen, auto_refresh=False, transient=True))
         try:

@@ -13,6 +13,7 @@ from pathlib import Path
 from anunnaki_ros.files.problems import InputError
 
 _PROFILE = "a profile's file, or the name of one that comes with the package"
+_INSTALL = {"rosbags": "pip install rosbags", "cv2": "install python3-opencv, or pip install opencv-python-headless"}
 _SERVICES = {
     "stop": "stop the robot until a reset",
     "reset": "lift latched stops and undo tactics that wait for an operator",
@@ -36,7 +37,7 @@ def parser() -> argparse.ArgumentParser:
             sub.add_argument("--namespace", default="", help="the robot's namespace")
         return sub
 
-    check = command("check", "check", "check goal models, tactics, profiles and scenarios", json=True)
+    check = command("check", "check", "check goal models, tactics, profiles, scenarios and hardware files", json=True)
     check.add_argument("files", nargs="+", type=Path, metavar="FILE")
 
     evaluate = command("eval", "evaluate", "evaluate a goal model on one state", json=True)
@@ -55,7 +56,8 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--use-sim-time", action="store_true", help="take the time from /clock")
 
     demo = command("demo", "demo", "run the example rover through a scenario, on loopback", json=True)
-    demo.add_argument("--sim", choices=["twin"], default="twin", help="the simulator")
+    demo.add_argument("--sim", choices=["twin", "gazebo"], default="twin", help="the simulator (default: %(default)s)")
+    demo.add_argument("--gui", action="store_true", help="open Gazebo's window")
     demo.add_argument("--scenario", default="faults", help="a scenario's file or name (default: %(default)s)")
     demo.add_argument("--profile", default="rover", help=f"{_PROFILE} (default: %(default)s)")
     demo.add_argument("--no-assurance", action="store_true", help="run the rover without the suite")
@@ -76,7 +78,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(error, file=sys.stderr)
     except ModuleNotFoundError as error:
-        hint = "pip install rosbags" if error.name == "rosbags" else "source a ROS 2, or run `make env`"
+        hint = _INSTALL.get(error.name or "", "source a ROS 2, or run `make env`")
         print(f"anunnaki {arguments.command} needs {error.name}\n  hint: {hint}", file=sys.stderr)
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

@@ -43,5 +43,8 @@ class Program:
             return lambda values, t: memory.step(t, *[step(values, t) for step in steps])
         if len(steps) == 2:
             first, second = steps
+            if isinstance(tree.arguments[1], Constant):  # as in most comparisons, and in every step to a field
+                fixed = second({}, 0.0)
+                return lambda values, t: apply(first(values, t), fixed)
             return lambda values, t: apply(first(values, t), second(values, t))
         return lambda values, t: apply(*[step(values, t) for step in steps])

@@ -40,6 +40,8 @@ def bounds(value: Any) -> tuple[float, float] | None:
 
 def same(a: Any, b: Any) -> bool:
     """Equality that tells true from 1."""
+    if a is b:
+        return True
     if type(a) is not type(b):
         return False
     if type(a) is list:

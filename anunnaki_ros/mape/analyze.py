@@ -79,7 +79,7 @@ class Analyze:
         # A cause is written when a verdict changes, and so keeps the values that changed it.
         if changed or moved:
             found[facts.cause(facts.ROOTS)] = "" if roots == "satisfied" else goals.explain()
-        for key, slot in self.compiled.slots.items():
+        for key, slot in self.compiled.slots.items() if changed or moved else ():
             found[key] = verdict(conditions.degrees[slot])
             if changed or found[key] != self._writer.state.get(key):
                 found[facts.cause(key)] = self._explain(slot)

@@ -30,16 +30,21 @@ class Loop:
         self.execute = Execute()
         self.guard = Guard(rulebook.profile.guard, _SOURCE)
         self._actuator = actuator
+        self._news = False
 
-    def sample(self, t: float, agent: str, message: Any) -> list[Event]:
-        observation = self.monitor.sample(t, agent, message, stamp_of(message))
-        return self._run(observation) if observation else []
+    def sample(self, t: float, agent: str, message: Any) -> None:
+        """Takes an agent's message. Call `react` or `tick` after all that arrive at one time."""
+        self._news |= self.monitor.sample(t, agent, message, stamp_of(message))
+
+    def react(self, t: float) -> list[Event]:
+        return self._run(self.monitor.observe(t)) if self._news else []
 
     def tick(self, t: float) -> list[Event]:
         """Call it every TICK_PERIOD."""
         return self._run(self.monitor.observe(t, self.guard.tick(t)))
 
     def _run(self, observation: Observation) -> list[Event]:
+        self._news = False
         analysis, halt, verdicts = self.analyze.step(self.knowledge.step(observation))
         if halt:
             self.guard.halt(halt)

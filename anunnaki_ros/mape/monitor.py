@@ -55,8 +55,8 @@ class Monitor:
         self._tick = Tick()
         self._t = -math.inf
 
-    def sample(self, t: float, agent: str, message: Any, stamp: Stamp | None) -> Observation | None:
-        """Takes an agent's message. A change of data runs through at once; all else waits for the next tick."""
+    def sample(self, t: float, agent: str, message: Any, stamp: Stamp | None) -> bool:
+        """Takes an agent's message. Returns whether that changed any data, which should then run through at once."""
         expired = self._expire(t)
         feed = self._feeds[agent]
         earlier, feed.stamp = feed.stamp, None if stamp == (0, 0) else stamp
@@ -64,11 +64,11 @@ class Monitor:
             feed.heard, feed.fresh, feed.problem = t, True, ""
         elif feed.stamp < earlier or not feed.fresh:
             feed.problem = "" if feed.fresh else "its header stamp has stopped advancing"
-            return self._observation(t) if expired else None
+            return expired
         feed.arrivals.append(t)
         while len(feed.arrivals) > 2 and feed.arrivals[1] <= t - RATE_WINDOW:
             feed.arrivals.popleft()
-        return self._observation(t) if self._writer.note(t, feed.read(message)) or expired else None
+        return self._writer.note(t, feed.read(message)) or expired
 
     def observe(self, t: float, tick: Tick | None = None) -> Observation:
         self._tick = tick or self._tick
@@ -84,6 +84,8 @@ class Monitor:
         return self._feeds[agent].misfits
 
     def _expire(self, t: float) -> bool:
+        if t == self._t:
+            return False
         rewound, self._t = t < self._t - INSTANT, t
         lost: dict[str, Any] = {}
         for feed in self._feeds.values():
@@ -102,6 +104,6 @@ class Monitor:
     def _observation(self, t: float) -> Observation:
         agents = {}
         for name, feed in self._feeds.items():
-            problem = feed.problem or "; ".join(f"{key}: {why}" for key, why in feed.misfits.items())
+            problem = feed.problem or ("; ".join(map(": ".join, feed.misfits.items())) if feed.misfits else "")
             agents[name] = Pulse(feed.heard, feed.fresh, feed.rate(), problem)
         return Observation(self._tick, t, dict(self._writer.state), self._writer.trail(t), agents)

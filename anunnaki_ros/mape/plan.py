@@ -27,7 +27,7 @@ class Plan:
         self._default = DefaultStop()
         self._stop_state = "released"
         self._latched: dict[str, str] = {}  # failed tactics that nothing took over from, with their errors
-        self._triggered: dict[str, float | None] = {}
+        self._triggered: dict[str, float] = {}  # since when
         self._tries: Counter[str] = Counter()
         self._successes: Counter[str] = Counter()
         self._events: list[Event] = []
@@ -91,11 +91,14 @@ class Plan:
         elif self._t is not None:
             situation.now += max(t - self._t, 0.0)
         self._t = t
-        situation.facts.update(changes)
-        situation.armed |= situation.facts.get(facts.WAITING) == ""
-        for name in self.rulebook.tactics:
-            triggered = triggers(situation.facts.get(facts.condition(name, "when")), armed=situation.armed)
-            self._triggered[name] = held_since(self._triggered.get(name), triggered, situation.now)
+        if changes != situation.facts:
+            situation.facts.update(changes)
+            situation.armed |= situation.facts.get(facts.WAITING) == ""
+            self._triggered = {
+                name: self._triggered.get(name, situation.now)
+                for name in self.rulebook.tactics
+                if triggers(situation.facts.get(facts.condition(name, "when")), armed=situation.armed)
+            }
 
         for run in list(self.runs.values()):
             self._continue(run)
@@ -108,9 +111,8 @@ class Plan:
         """Returns whether any tactic is triggered but has to wait: for its `for`, or for its own undoing."""
         due = []
         starting = False
-        for tactic in self.rulebook.tactics.values():
-            if (since := self._triggered[tactic.id]) is None:
-                continue
+        for name, since in self._triggered.items():
+            tactic = self.rulebook.tactics[name]
             if run := self.runs.get(tactic.id):
                 starting |= run.phase == "undoing"
             elif lasted(since, tactic.sustained, self._situation.now):

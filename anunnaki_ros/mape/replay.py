@@ -48,8 +48,9 @@ def replay(bag: Bag, rulebook: Rulebook, agents: dict[str, list[str]]) -> Iterat
     for t, topic, message in bag.messages(agents):
         yield from tick_until(t)
         for name in agents[topic]:
-            yield from loop.sample(t, name, message)
+            loop.sample(t, name, message)
             for key, why in loop.monitor.misfits(name).items():
                 place = rulebook.profile.signal(key).expression.place
                 raise place.error(f"cannot read {key} from a {bag.types[topic]}: {why}")
+        yield from loop.react(t)
     yield from tick_until(bag.duration)

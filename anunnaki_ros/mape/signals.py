@@ -1,14 +1,14 @@
 """Signals: the values that a profile draws from a topic's messages.
 
-A message is an object of rclpy's or of rosbags', or a mapping of the same shape. All three give the same values.
+A message is an object of rclpy's or of rosbags', or a dict of the same shape. All three give the same values.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from anunnaki_ros.files.problems import suggest
@@ -21,6 +21,7 @@ from anunnaki_ros.logic.tree import Expression
 #: A signal travels with every state, so it cannot be a whole image or scan.
 MAX_ITEMS = 256
 MAX_TEXT = 4096
+_ABSENT = object()
 _SCALARS = (bool, int, float, str)
 
 
@@ -66,41 +67,35 @@ class Signal:
 
 def stamp_of(message: Any) -> tuple[int, int] | None:
     """A message's header stamp, if it has one."""
-    if not _has_field(message, "header") or not _has_field(header := field(message, "header"), "stamp"):
-        return None
-    stamp = field(header, "stamp")
-    return (field(stamp, "sec"), field(stamp, "nanosec")) if _has_field(stamp, "nanosec") else None
+    stamp = _get(_get(message, "header"), "stamp")
+    return None if _get(stamp, "nanosec") is _ABSENT else (_get(stamp, "sec"), _get(stamp, "nanosec"))
+
+
+def _get(message: Any, name: str) -> Any:
+    if type(message) is dict:
+        return message.get(name, _ABSENT)
+    value = _ABSENT if isinstance(message, _SCALARS) else getattr(message, name, _ABSENT)
+    return _ABSENT if callable(value) else value
 
 
 def _fields(message: Any) -> list[str]:
-    if isinstance(message, Mapping):
-        return list(message)
-    return [name for name in dir(message) if name.islower() and _has_field(message, name) and name[0] != "_"]
-
-
-def _has_field(message: Any, name: str) -> bool:
-    if isinstance(message, Mapping):
-        return name in message
-    return not isinstance(message, _SCALARS) and not callable(getattr(message, name, callable))
+    names = message if type(message) is dict else dir(message)
+    return [name for name in names if name.islower() and name[0] != "_" and _get(message, name) is not _ABSENT]
 
 
 def field(message: Any, name: str) -> Any:
     """`message.name`; of a list of messages, that field of each."""
     if message is None:
         return None
-    if isinstance(message, list):
+    if type(message) is list:
         return [field(item, name) for item in message]
-    if not _has_field(message, name):
+    if (value := _get(message, name)) is _ABSENT:
         hint = suggest(name, _fields(message))
         raise SignalError(f"there is no field '{name}'{f'; {hint}' if hint else ' in a plain value'}")
-    return _plain(message[name] if isinstance(message, Mapping) else getattr(message, name))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, bytes):  # rclpy's form of a `byte` field
+    if type(value) is bytes:  # rclpy's form of a `byte` field
         return value[0]
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
+    if type(value) is list and value and type(value[0]) is bytes:
+        return [item[0] for item in value]
     return value.tolist() if hasattr(value, "tolist") else value
 
 
@@ -151,27 +146,41 @@ def yaw(quaternion: Any) -> float | None:
     return _heading(*(field(quaternion, axis) for axis in "xyzw"))
 
 
+@lru_cache(maxsize=64)
+def _within(count: int, first: float, step: float, start: float, end: float) -> list[int]:
+    """Which of a scan's beams lie in a sector."""
+    width = end - start + (math.tau if end < start else 0)
+    # The slack keeps a beam that lies on the sector's edge, which a float32 angle may miss.
+    return [index for index in range(count) if (first + index * step - start + 1e-5) % math.tau <= width + 2e-5]
+
+
 def nearest_range(message: Any, *sector: Any) -> float | None:
     """Metres to the nearest echo of a LaserScan or a Range, by REP 117; within two angles, if they are given."""
     if message is None or any(values.kind_of(angle) != "number" for angle in sector):
         return None
     beams: Sequence[float]
-    if _has_field(message, "range") and not sector:
+    if _get(message, "range") is not _ABSENT and not sector:
         beams, farthest = [field(message, "range")], field(message, "max_range")
     else:
         beams, farthest = field(message, "ranges"), field(message, "range_max")
     if sector:
-        first, step, width = (
-            field(message, "angle_min") - sector[0],
-            field(message, "angle_increment"),
-            sector[1] - sector[0],
-        )
-        width += math.tau if width < 0 else 0
-        # The slack keeps a beam that lies on the sector's edge, which a float32 angle may miss.
-        beams = [beam for index, beam in enumerate(beams) if (first + index * step + 1e-5) % math.tau <= width + 2e-5]
+        beams = [
+            beams[index]
+            for index in _within(len(beams), field(message, "angle_min"), field(message, "angle_increment"), *sector)
+        ]
     # An echo under the sensor's minimum is kept: it may be noise, but it may be someone.
     valid = [beam for beam in beams if 0 < beam <= farthest or math.isinf(beam)]
     return max(min(valid), 0.0) if valid else None
+
+
+def brightness(message: Any) -> float | None:
+    """Mean luma of an Image or a CompressedImage, from 0 to 1, in steps of 0.01 so that noise is no news."""
+    from anunnaki_ros.vision import images  # OpenCV is large, and most nodes never need it
+
+    try:
+        return None if message is None else round(images.brightness(images.decode(message)), 2)
+    except images.ImageError as error:
+        raise SignalError(str(error)) from None
 
 
 SIGNALS = Dialect(
@@ -186,6 +195,7 @@ SIGNALS = Dialect(
         "any": Function(("list",), "condition", _any),
         "all": Function(("list",), "condition", _all),
         "number": Function(("any",), "number", _number),
+        "brightness": Function(("any",), "number", brightness),
         "yaw": Function(("any",), "number", yaw),
         "nearest_range": Function(("any", "number", "number"), "number", nearest_range, (1, 3)),
     }

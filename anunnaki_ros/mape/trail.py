@@ -18,20 +18,26 @@ class TrailWriter:
     def __init__(self, source: str) -> None:
         self.state: dict[str, Any] = {}
         self._source = source
-        self._number = 0
+        self._number = self._sent = 0
         self._changes: deque[Change] = deque(maxlen=MOST_KEPT)
 
     def note(self, t: float, values: Mapping[str, Any]) -> bool:
         """Takes new values into the state, and says whether they changed it."""
         state = self.state
         changed = {key: value for key, value in values.items() if key not in state or not same(state[key], value)}
-        if changed:
-            state.update(changed)
+        if not changed:
+            return False
+        state.update(changed)
+        last = self._changes[-1] if self._number > self._sent else None
+        if last and last.t == t and last.values.keys().isdisjoint(changed):
+            last.values.update(changed)  # what happened at once is one step
+        else:
             self._number += 1
             self._changes.append(Change(self._number, t, changed))
-        return bool(changed)
+        return True
 
     def trail(self, t: float) -> Trail:
+        self._sent = self._number
         while self._changes and not 0 <= t - self._changes[0].t <= KEPT_FOR:
             self._changes.popleft()
         return Trail(self._source, list(self._changes))

@@ -3,33 +3,44 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
 from anunnaki_ros.files import shipped
-from anunnaki_ros.files.problems import Place
+from anunnaki_ros.files.problems import Place, suggest
 from anunnaki_ros.mape.names import check_ros_name
+from anunnaki_ros.mape.profile import read_profile
 from anunnaki_ros.mape.rulebook import load_rulebook
+from anunnaki_ros.nodes.gazebo_install import HOW_TO_INSTALL, find_gazebo, require_gazebo
 from anunnaki_ros.nodes.interfaces import check_interfaces
-from anunnaki_ros.rover.scenario import read_scenario
 
 #: What each of the plans' arguments means.
 ARGUMENTS = {
+    "sim": "The rover's body: gazebo, twin, or none for a physical robot. auto takes Gazebo where it is installed",
     "profile": "A profile's file, or the name of one that comes with the package",
     "scenario": "A scenario's file, or the name of one that comes with the package",
+    "hardware": "With sim:=none, the file that names the robot's topics, waypoints and camera",
+    "gui": "Open Gazebo's window",
     "shadow": "Only log what the suite would do",
-    "assured": "Whether the suite runs at all; without it, the rover's commands go straight to its base",
+    "assured": "Whether the suite runs at all; without it, a simulated rover's commands go straight to its base",
     "use_sim_time": "Take the time from /clock",
     "namespace": "The robot's namespace",
 }
+SIMS = ("auto", "gazebo", "twin", "none")
 
 
 @dataclass(frozen=True)
 class Process:
-    name: str  # of the node and of its executable
-    parameters: Mapping[str, str | bool]
+    name: str  # of its executable
+    parameters: Mapping[str, Any] = field(default_factory=dict)
     namespace: str = ""
     remappings: tuple[tuple[str, str], ...] = ()
+    arguments: tuple[str, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    package: str = "anunnaki_ros"
 
 
 def assurance(profile: str, shadow: bool = False, use_sim_time: bool = False, namespace: str = "") -> list[Process]:
@@ -54,20 +65,70 @@ def assurance(profile: str, shadow: bool = False, use_sim_time: bool = False, na
 
 
 def rover(
-    profile: str = "rover", scenario: str = "patrol", shadow: bool = False, assured: bool = True, namespace: str = ""
+    sim: str = "auto",
+    profile: str = "rover",
+    scenario: str = "patrol",
+    hardware: str = "hardware",
+    gui: bool = False,
+    shadow: bool = False,
+    assured: bool = True,
+    namespace: str = "",
 ) -> list[Process]:
-    """The example rover on the twin, under the suite."""
-    path = shipped.find(scenario, "sim/scenarios")
-    read_scenario(path)
-    settings = {"scenario": str(path.absolute())}
-    processes = [
-        *(assurance(profile, shadow, True, namespace) if assured else ()),
-        Process("rover", settings, full_namespace(namespace), () if assured else (("cmd_vel_in", "cmd_vel"),)),
-        Process("twin", settings, full_namespace(namespace)),
+    """The example rover in one of its bodies, under the suite."""
+    if sim not in SIMS:
+        raise Place("sim").error(f"there is no body '{sim}'", suggest(sim, SIMS))
+    if sim == "auto":
+        sim = "gazebo" if find_gazebo() else "twin"
+        why = "which is installed" if sim == "gazebo" else f"since there is no Gazebo ({HOW_TO_INSTALL})"
+        print(f"The rover runs with sim:={sim}, {why}.", file=sys.stderr)
+    suite = assurance(profile, shadow, sim != "none") if assured else []
+    stamped = assured and read_profile(shipped.find(profile, "config")).guard.stamped
+    if sim == "none":
+        if not assured:
+            raise Place("assured").error("a physical rover does not run without the suite", "try shadow:=true")
+        processes, remappings = _on_hardware(shipped.find(hardware, "config"), stamped)
+    elif stamped:
+        raise Place(profile).error("the simulated base takes Twist", "remove guard: stamped from the profile")
+    else:
+        processes = _simulated(sim, shipped.find(scenario, "sim/scenarios"), gui)
+        remappings = {} if assured else {"cmd_vel_in": "cmd_vel"}
+        if full_namespace(namespace):
+            remappings["/clock"] = "clock"  # each simulator keeps its own time
+    return [
+        replace(each, namespace=full_namespace(namespace), remappings=(*each.remappings, *remappings.items()))
+        for each in (*suite, *processes)
     ]
-    # Each twin keeps its own time.
-    clock = (("/clock", "clock"),) if full_namespace(namespace) else ()
-    return [replace(process, remappings=process.remappings + clock) for process in processes]
+
+
+def _driver(waypoints: Sequence[tuple[float, float]], stamped: bool = False) -> Process:
+    return Process("rover", {"waypoints": [part for point in waypoints for part in point], "stamped": stamped})
+
+
+# The rover's modules are imported late, since they need OpenCV and the suite alone does not.
+
+
+def _on_hardware(path: Path, stamped: bool) -> tuple[list[Process], dict[str, str]]:
+    from anunnaki_ros.rover.hardware import read_hardware
+
+    hardware = read_hardware(path)
+    camera = [Process("camera", asdict(hardware.camera))] if hardware.camera else []
+    return [_driver(hardware.waypoints, stamped), *camera], dict(hardware.topics)
+
+
+def _simulated(sim: str, path: Path, gui: bool) -> list[Process]:
+    from anunnaki_ros.rover.gazebo.links import links
+    from anunnaki_ros.rover.scenario import read_scenario
+
+    scenario, file = read_scenario(path), {"scenario": str(path.absolute())}
+    if sim == "twin":
+        return [_driver(scenario.world.route), Process("twin", file)]
+    # A partition of its own keeps this Gazebo from hearing any other.
+    network = {"GZ_IP": "127.0.0.1", "GZ_PARTITION": f"anunnaki-{uuid.uuid4().hex[:8]}"}
+    bridge = Process("bridge", arguments=tuple(map(str, links(scenario))), environment=network)
+    if require_gazebo().ros_gz_bridge:
+        relative = tuple((f"/{link.topic}", link.topic) for link in links(scenario))
+        bridge = replace(bridge, package="ros_gz_bridge", name="parameter_bridge", remappings=relative)
+    return [_driver(scenario.world.route), Process("gazebo", {**file, "gui": gui}, environment=network), bridge]
 
 
 def full_namespace(text: str) -> str:

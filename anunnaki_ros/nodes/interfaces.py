@@ -8,6 +8,7 @@ from __future__ import annotations
 import importlib
 import math
 import re
+from array import array
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -33,6 +34,8 @@ def interface(name: str) -> Any:
 
 def build(kind: Any, fields: Any, path: str = "") -> Any:
     """A message with the given fields, and defaults for the rest. Raises ValueError if they do not fit."""
+    if isinstance(fields, kind):
+        return fields
     types = kind.get_fields_and_field_types()
     if not isinstance(fields, Mapping):
         raise ValueError(f"'{path}' is a {kind.__name__}, with the fields {', '.join(types)}")
@@ -44,11 +47,20 @@ def build(kind: Any, fields: Any, path: str = "") -> Any:
     return kind(**values)
 
 
+def fields_of(message: Any) -> Any:
+    """The reverse of `build`."""
+    if not hasattr(message, "get_fields_and_field_types"):
+        return message
+    return {name: fields_of(getattr(message, name)) for name in message.get_fields_and_field_types()}
+
+
 def _convert(kind: str, value: Any, path: str) -> Any:
-    if array := _ARRAY.fullmatch(kind):
-        least, most = int(array["count"] or 0), int(array["count"] or array["most"] or 2**32)
+    if kind == "sequence<uint8>" and isinstance(value, bytes):
+        return array("B", value)  # which rclpy takes without looking at each byte
+    if listed := _ARRAY.fullmatch(kind):
+        least, most = int(listed["count"] or 0), int(listed["count"] or listed["most"] or 2**32)
         if isinstance(value, list) and least <= len(value) <= most:
-            return [_convert(array["item"] or array["fixed_item"], item, path) for item in value]
+            return [_convert(listed["item"] or listed["fixed_item"], item, path) for item in value]
     elif "/" in kind:
         return build(interface(kind.replace("/", "/msg/")), value, path)
     elif kind in ("float", "double"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
+from typing import List  # noqa: UP035
 
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
@@ -23,11 +24,13 @@ def describe(plan: Callable[..., list[Process]]) -> LaunchDescription:
         values = {name: _flag(name, text) if isinstance(defaults[name], bool) else text for name, text in texts.items()}
         return [
             Node(
-                package="anunnaki_ros",
+                package=process.package,
+                arguments=list(process.arguments),
+                additional_env=dict(process.environment),
                 executable=process.name,
                 namespace=process.namespace or None,
                 # With its type given, a path is never taken for YAML.
-                parameters=[{key: ParameterValue(x, value_type=type(x)) for key, x in process.parameters.items()}],
+                parameters=[{key: ParameterValue(x, value_type=_type(x)) for key, x in process.parameters.items()}],
                 remappings=list(process.remappings),
                 output="screen",
             )
@@ -39,6 +42,10 @@ def describe(plan: Callable[..., list[Process]]) -> LaunchDescription:
         return DeclareLaunchArgument(name, default_value=text, description=ARGUMENTS[name])
 
     return LaunchDescription([*(declare(*item) for item in defaults.items()), OpaqueFunction(function=start)])
+
+
+def _type(value: object) -> object:
+    return List[float] if isinstance(value, list) else type(value)  # noqa: UP006 - launch knows no other spelling
 
 
 def _flag(name: str, text: str) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import json
 import os
 import signal
@@ -14,15 +13,20 @@ from contextlib import ExitStack, contextmanager
 from typing import IO
 
 from anunnaki_ros.nodes.bringup import Process
+from anunnaki_ros.nodes.children import start_child
+from anunnaki_ros.nodes.gazebo_install import package_executable
 
-_PR_SET_PDEATHSIG = 1
 _PATIENCE = 5.0
 
 
 def command(process: Process) -> list[str]:
     remappings = [*process.remappings, *([("__ns", process.namespace)] if process.namespace else [])]
+    if process.package == "anunnaki_ros":
+        program = [sys.executable, "-m", "anunnaki_ros.nodes", process.name]
+    else:
+        program = [str(package_executable(process.package, process.name))]
     return [
-        *(sys.executable, "-m", "anunnaki_ros.nodes", process.name, "--ros-args"),
+        *(*program, *process.arguments, "--ros-args"),
         # ROS reads a value as YAML, to which JSON is plain data.
         *(
             part
@@ -38,18 +42,11 @@ def running(
     plan: Sequence[Process], output: IO[bytes] | None = None
 ) -> Iterator[Mapping[str, subprocess.Popen[bytes]]]:
     """The plan's processes by name. They end with the block, the guard first, and also if this process is killed."""
-    prctl = ctypes.CDLL(None).prctl
     children: dict[str, subprocess.Popen[bytes]] = {}
     try:
         for process in plan:
-            children[process.name] = subprocess.Popen(
-                command(process),
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,  # Ctrl-C comes to us alone, so the order of ending is ours
-                preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM)),
-            )
+            environment = {**os.environ, **process.environment}
+            children[process.name] = start_child(command(process), environment, signal.SIGTERM, output)
         yield children
     finally:
         for group in ([child for name, child in children.items() if name == "guard"], list(children.values())):

@@ -13,13 +13,16 @@ from anunnaki_ros.nodes import topics
 from anunnaki_ros.nodes.interfaces import build, interface
 from anunnaki_ros.nodes.shell import Shell, spin
 from anunnaki_ros.rover.behaviour import INPUTS, TYPES, Behaviour, Settings
-from anunnaki_ros.rover.scenario import read_scenario
+from anunnaki_ros.rover.shapes import Point
 
 
 class RoverNode(Shell):
     def __init__(self) -> None:
         super().__init__("rover", tunable=True)
-        self._behaviour = Behaviour(read_scenario(self.file_setting("scenario")).world.waypoints)
+        route = self.setting("waypoints", [0.0, 0.0])  # x, y, x, y, ... in the frame of odometry
+        self._behaviour = Behaviour(list(map(Point, route[::2], route[1::2])))
+        self._stamped = self.setting("stamped", False)
+        self._types = TYPES | ({"cmd_vel_in": "geometry_msgs/msg/TwistStamped"} if self._stamped else {})
         try:
             self._behaviour.settings = Settings(
                 **{name: self.setting(name, x) for name, x in asdict(Settings()).items()}
@@ -28,7 +31,7 @@ class RoverNode(Shell):
             raise Place("rover").error(str(error)) from None
         self.add_on_set_parameters_callback(self._on_parameters)
         self._outputs = {
-            topic: self.create_publisher(interface(kind), topic, topics.NEWEST) for topic, kind in TYPES.items()
+            topic: self.create_publisher(interface(kind), topic, topics.NEWEST) for topic, kind in self._types.items()
         }
         for topic in INPUTS:
             self._listen(topic)
@@ -36,7 +39,9 @@ class RoverNode(Shell):
     def _listen(self, topic: str) -> None:
         def receive(message: Any) -> None:
             for output, fields in self._behaviour.receive(topic, message).items():
-                self._outputs[output].publish(build(interface(TYPES[output]), fields))
+                if self._stamped and output == "cmd_vel_in":
+                    fields = {"header": {"stamp": message.header.stamp, "frame_id": "base_link"}, "twist": fields}
+                self._outputs[output].publish(build(interface(self._types[output]), fields))
 
         self.create_subscription(interface(INPUTS[topic]), topic, receive, topics.TOLERANT)
 

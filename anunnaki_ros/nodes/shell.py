@@ -39,6 +39,7 @@ class Shell(Node):
         super().__init__(name, start_parameter_services=tunable)
         self.source = uuid.uuid4().hex[:8]  # tells this run of the node from any other
         self.heard = -SILENCE
+        self.failed = False
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._outlets: dict[type, Any] = {}
         self._told: dict[str, str] = {}
@@ -49,6 +50,11 @@ class Shell(Node):
 
     def close(self) -> None:
         """Runs before the node ends, while it can still publish."""
+
+    def fail(self, why: str) -> None:
+        """Ends the node, with status 1."""
+        self.log("error", why)
+        self.failed = True
 
     @property
     def current(self) -> bool:
@@ -161,11 +167,11 @@ def spin(make: Callable[[], Shell]) -> int:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     try:
-        while not ending:
+        while not ending and not node.failed:
             executor.spin_once()
     finally:
         node.close()
         executor.shutdown()
         node.destroy_node()
         rclpy.shutdown()
-    return 0
+    return int(node.failed and not ending)

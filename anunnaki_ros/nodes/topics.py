@@ -11,12 +11,15 @@ TACTICS = "anunnaki/tactics"
 GUARD = "anunnaki/guard"
 EVENTS = "anunnaki/events"
 NOTICES = "anunnaki/notices"
-TRUTH = "twin/truth"
+TRUTH = "sim/truth"
 
 #: Reliable, and newest only: nothing on the safety path may queue up.
 NEWEST = QoSProfile(depth=1)
 #: Hears every publisher, whatever reliability it offers.
 TOLERANT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+SENSOR = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
+#: Reliable: sent best effort, most large frames overflow Fast DDS's shared memory and are lost.
+IMAGES = QoSProfile(depth=5)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LOG = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 

@@ -15,6 +15,7 @@ from anunnaki_ros.rover.shapes import Point
 GREEN, YELLOW = "#00ff00", "#ffff00"
 MODES = ("auto", "manual")
 ARRIVED = 0.15  # m from a waypoint
+AHEAD = 0.35  # rad to each side, of a scan that may go all round
 WARN_GAP = 2.6  # m
 WARN_HOLD = 1.0  # s for which a warning outlasts its cause
 PATIENCE = 8.0  # s in front of an obstacle before the patrol gives its waypoint up
@@ -73,7 +74,7 @@ class Behaviour:
         """Takes a message on one of INPUTS, and returns those to publish, by topic."""
         if topic == "odom":
             return self._cycle(message)
-        if topic == "scan" and (nearest := nearest_range(message)) is not None:
+        if topic == "scan" and (nearest := nearest_range(message, -AHEAD, AHEAD)) is not None:
             self._nearest, self._scanned = nearest, self._t
         elif topic == "bumper":
             if (pressed := field(message, "data")) and not self._pressed:

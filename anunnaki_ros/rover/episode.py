@@ -5,24 +5,23 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from anunnaki_ros.mape.guard import TICK_PERIOD, Velocity
+from anunnaki_ros.mape.guard import Velocity
 from anunnaki_ros.mape.loop import Loop
 from anunnaki_ros.mape.messages import Event, Job
 from anunnaki_ros.mape.rulebook import Rulebook
 from anunnaki_ros.rover.behaviour import INPUTS, Behaviour
 from anunnaki_ros.rover.scenario import Scenario
-from anunnaki_ros.rover.twin import STEP, Twin
+from anunnaki_ros.rover.twin import Twin
 
-_STEPS_PER_TICK = round(TICK_PERIOD / STEP)
 #: Seconds for which a rover that never starts is waited for.
 START_TIMEOUT = 30.0
 
 
 class Episode:
-    def __init__(self, scenario: Scenario, rulebook: Rulebook | None) -> None:
+    def __init__(self, scenario: Scenario, rulebook: Rulebook | None, *, camera: bool = True) -> None:
         """Without a rulebook, the rover's commands go straight to its base."""
-        self.twin = Twin(scenario)
-        self.behaviour = Behaviour(scenario.world.waypoints)
+        self.twin = Twin(scenario, camera=camera)
+        self.behaviour = Behaviour(scenario.world.route)
         self.loop = Loop(rulebook, self._perform) if rulebook else None
         self.events: list[Event] = []
         self._knobs = rulebook.profile.knobs if rulebook else {}
@@ -30,7 +29,6 @@ class Episode:
         for name, agent in rulebook.profile.agents.items() if rulebook else ():
             self._agents.setdefault(agent.topic.lstrip("/"), []).append(name)
         self._before: dict[str, Any] = {}
-        self._steps = 0
 
     @property
     def tactics(self) -> list[str]:
@@ -49,10 +47,8 @@ class Episode:
     def step(self) -> None:
         for topic, message in self.twin.step().items():
             self.publish(topic, message)
-        self._steps += 1
         if self.loop:
-            if self._steps % _STEPS_PER_TICK == 0:
-                self.events += self.loop.tick(self.twin.t)
+            self.events += self.loop.tick(self.twin.t)  # a step is as long as a tick
             if (velocity := self.loop.guard.decide(self.twin.t)[0]) is not None:
                 self.twin.command(velocity.x, velocity.yaw)
 
@@ -60,7 +56,7 @@ class Episode:
         """Delivers a message to all that would subscribe to it."""
         if self.loop:
             for agent in self._agents.get(topic, ()):
-                self.events += self.loop.sample(self.twin.t, agent, message)
+                self.loop.sample(self.twin.t, agent, message)
         if topic in INPUTS:
             for output in self.behaviour.receive(topic, message).items():
                 self.publish(*output)

@@ -133,6 +133,9 @@ def test_changed_evidence_is_an_error(anunnaki, tmp_path):
     ("line", "said"),
     [
         ("events: [{at: 1, dropout: scna}]", "did you mean 'scan'"),
+        ("events: [{at: 1, weather: {fog: {density: 80}}}]", "the most is 1"),
+        ("events: [{at: 1, weather: {fog: {densty: 1}}}]", "did you mean 'density'"),
+        ("deer: [{path: [[0, 0, 0], [1, 1, 0]], repeat: true}]", "must end where it begins"),
         ("events: [{at: 2, until: 1}]", "the least is 2"),
         ("people: [{path: [[2, 0, 0], [1, 0, 0]]}]", "rising"),
     ],

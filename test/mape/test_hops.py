@@ -22,14 +22,18 @@ def robot(tmp_path):
     return bench
 
 
+def observed(robot, t, data):
+    robot.loop.monitor.sample(t, "bump", {"data": data}, None)
+    return robot.loop.monitor.observe(t)
+
+
 def pulse(robot):
-    samples = enumerate([True, False], 1)
-    return [robot.loop.monitor.sample(robot.t + step / 1000, "bump", {"data": data}, None) for step, data in samples]
+    return [observed(robot, robot.t + step / 1000, data) for step, data in enumerate([True, False], 1)]
 
 
 def test_every_message_survives_the_wire(robot):
     loop = robot.loop
-    observation = loop.monitor.sample(robot.t, "bump", {"data": math.inf}, None)
+    observation = observed(robot, robot.t, math.inf)
     state = loop.knowledge.step(observation)
     analysis, halt, _ = loop.analyze.step(state)
     decision, _ = loop.plan.step(analysis)
@@ -65,6 +69,12 @@ def test_a_brief_fault_survives_a_lost_observation(robot):
 def test_a_brief_fault_survives_a_lost_analysis(robot):
     _, last = [robot.loop.analyze.step(robot.loop.knowledge.step(each))[0] for each in pulse(robot)]
     assert "latched" in robot.loop.plan.step(last)[0].permit.stops[0]
+
+
+def test_a_fault_survives_within_one_reading_of_a_coarse_clock(robot):
+    for data in (True, False):
+        robot.loop.sample(robot.t, "bump", {"data": data})
+    assert [event.state for event in robot.loop.react(robot.t)] == ["violated", "satisfied", "latched"]
 
 
 def test_a_fault_is_gone_through_once(robot):

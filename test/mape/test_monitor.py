@@ -101,7 +101,7 @@ def test_a_sector_may_wrap_round_and_a_range_message_has_one_beam(monitor):
 
 def test_only_a_change_runs_through_at_once(monitor):
     subject = monitor()
-    sent = [subject.sample(0.0, "a", {"data": data}, None) is not None for data in (1, 1, True, NAN, NAN)]
+    sent = [subject.sample(0.0, "a", {"data": data}, None) for data in (1, 1, True, NAN, NAN)]
     assert sent == [True, False, True, True, False]
 
 

@@ -13,7 +13,9 @@ import pytest
 from geometry_msgs.msg import Twist
 
 from anunnaki_ros.nodes import bringup
+from anunnaki_ros.nodes.processes import command
 
+from ros_support import needs_gazebo
 from support import ANUNNAKI, ROOT, refusal, value_agents, write, write_profile
 
 SUITE = ["guard", "monitor", "knowledge", "analyze", "plan", "execute"]
@@ -21,7 +23,7 @@ SUITE = ["guard", "monitor", "knowledge", "analyze", "plan", "execute"]
 
 def test_the_plans():
     assert [process.name for process in bringup.assurance("rover")] == SUITE
-    plan = {process.name: process for process in bringup.rover(namespace="r1", shadow=True)}
+    plan = {process.name: process for process in bringup.rover("twin", namespace="r1", shadow=True)}
     assert list(plan) == [*SUITE, "rover", "twin"]
     assert plan["guard"].parameters == {
         "profile": str(ROOT / "config/rover.yaml"),
@@ -29,16 +31,41 @@ def test_the_plans():
         "shadow": True,
     }
     assert {(process.namespace, process.remappings) for process in plan.values()} == {("/r1", (("/clock", "clock"),))}
-    alone = bringup.rover(assured=False)
-    assert [(process.name, process.remappings) for process in alone] == [
-        ("rover", (("cmd_vel_in", "cmd_vel"),)),
-        ("twin", ()),
-    ]
+    alone = {process.name: process.remappings for process in bringup.rover("twin", assured=False)}
+    assert (list(alone), alone["rover"]) == (["rover", "twin"], (("cmd_vel_in", "cmd_vel"),))
+    physical = bringup.rover("none")
+    assert [process.name for process in physical] == [*SUITE, "rover"]
+    assert (physical[0].parameters["use_sim_time"], ("battery", "battery_state") in physical[0].remappings) == (
+        False,
+        True,
+    )
+
+
+def test_the_body_and_the_bridge_are_chosen_by_what_is_installed(tmp_path, monkeypatch, capsys):
+    def install(*names):
+        for name in names:
+            write(tmp_path, name, "").chmod(0o755)
+        return bringup.rover(namespace="r1")[-1], capsys.readouterr().err
+
+    for name, value in {"ANUNNAKI_GAZEBO": tmp_path, "PATH": tmp_path / "bin", "AMENT_PREFIX_PATH": tmp_path}.items():
+        monkeypatch.setenv(name, str(value))
+    last, said = install()
+    assert (last.name, "sim:=twin" in said, "make gazebo" in refusal(bringup.rover, "gazebo")) == ("twin", True, True)
+    ours, said = install("bin/gz", "lib/python3.11/site-packages/gz/transport14/__init__.py")
+    assert (ours.name, "sim:=gazebo" in said) == ("bridge", True)
+    theirs, _ = install("lib/ros_gz_bridge/parameter_bridge")
+    assert command(theirs)[0] == str(tmp_path / "lib/ros_gz_bridge/parameter_bridge")
+    assert theirs.arguments == ours.arguments
+    assert "/gz/scan@sensor_msgs/msg/LaserScan[gz.msgs.LaserScan" in theirs.arguments
+    assert "/gz/cmd_vel@geometry_msgs/msg/Twist]gz.msgs.Twist" in theirs.arguments
+    assert ("/gz/scan", "gz/scan") in theirs.remappings
 
 
 def test_bad_input_starts_nothing(tmp_path):
     assert "did you mean 'rover'" in refusal(bringup.assurance, "rovr")
-    assert "did you mean 'faults'" in refusal(bringup.rover, "rover", "fault")
+    assert "did you mean 'faults'" in refusal(bringup.rover, "twin", "rover", "fault")
+    assert "did you mean 'gazebo'" in refusal(bringup.rover, "gazbo")
+    assert "without the suite" in refusal(lambda: bringup.rover("none", assured=False))
     assert "not a valid ROS name" in refusal(bringup.assurance, "rover", False, False, "r-1")
     path = write_profile(tmp_path, '<goal id="G" utility="a"/>', agents=value_agents("a", type="my_msgs/Thing"))
     assert "my_msgs/msg/Thing is not installed" in refusal(bringup.assurance, str(path))
@@ -74,8 +101,8 @@ def test_at_a_terminal_the_demo_shows_the_tree_in_colour_and_a_summary(spawn, tm
 
 
 def test_without_assurance_the_demo_collides(domain):
-    command = [ANUNNAKI, "demo", "--json", "--no-assurance", "--scenario", "range-dropout"]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    demo = [ANUNNAKI, "demo", "--json", "--no-assurance", "--scenario", "range-dropout"]
+    result = subprocess.run(demo, capture_output=True, text=True, timeout=120)
     summary = json.loads(result.stdout)
     assert (result.returncode, summary["collisions"] > 0, summary["tactics"]) == (1, True, [])
 
@@ -96,8 +123,8 @@ def workspace(tmp_path_factory):
     return folder
 
 
-def sourced(workspace, *command):
-    return ["bash", "-c", f'cd {workspace} && source install/local_setup.sh && exec "$@"', "-", *map(str, command)]
+def sourced(workspace, *words):
+    return ["bash", "-c", f'cd {workspace} && source install/local_setup.sh && exec "$@"', "-", *map(str, words)]
 
 
 def test_colcon_installs_everything_where_ros2_looks(workspace):
@@ -105,23 +132,28 @@ def test_colcon_installs_everything_where_ros2_looks(workspace):
     prefix = workspace / "install" / "anunnaki_ros"
     assert subprocess.check_output(sourced(workspace, sys.executable, "-c", ask), text=True).strip() == str(prefix)
     executables = {path.name for path in (prefix / "lib" / "anunnaki_ros").iterdir() if os.access(path, os.X_OK)}
-    assert executables == {"anunnaki", *(process.name for process in bringup.rover())}
+    assert executables == {"anunnaki", *SUITE, "rover", "twin", "gazebo", "bridge", "camera", "weather"}
     share = prefix / "share" / "anunnaki_ros"
     for folder in ("launch", "config", "goal_models", "tactics", "sim"):
         for path in (path for path in (ROOT / folder).rglob("*.*") if "__pycache__" not in path.parts):
             assert (share / path.relative_to(ROOT)).read_bytes() == path.read_bytes()
-    plan = "from anunnaki_ros.nodes import bringup; print(bringup.rover('patrol')[0].parameters['profile'])"
+    plan = "from anunnaki_ros.nodes import bringup; print(bringup.rover('twin', 'patrol')[0].parameters['profile'])"
     found = subprocess.check_output(sourced(workspace, sys.executable, "-c", plan), text=True)
     assert found.strip() == str(share / "config" / "patrol.yaml")
     subprocess.run(sourced(workspace, prefix / "lib/anunnaki_ros/anunnaki", "check", found.strip()), check=True)
 
 
-def test_the_rover_launch_file(robot, spawn, request):
+@pytest.mark.parametrize("sim", ["twin", "gazebo"])
+def test_the_rover_launch_file(robot, spawn, request, sim):
     pytest.importorskip("launch_ros")
+    if sim == "gazebo":
+        needs_gazebo()
     workspace = request.getfixturevalue("workspace")
-    launch = spawn(*sourced(workspace, "ros2", "launch", "--noninteractive", "anunnaki_ros", "rover.launch.py"))
-    robot.until(lambda: robot.observer.truth.get("distance", 0) > 1, patience=60)
-    assert robot.observer.guard["message"] == "passing"
+    launch = spawn(
+        *sourced(workspace, "ros2", "launch", "--noninteractive", "anunnaki_ros", "rover.launch.py", f"sim:={sim}")
+    )
+    robot.until(lambda: robot.observer.truth.get("distance", 0) > 1, patience=120)
+    robot.until(lambda: robot.observer.guard["message"] == "passing")
     launch.send_signal(signal.SIGINT)
     assert launch.wait(30) == 0
 

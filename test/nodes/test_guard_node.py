@@ -1,7 +1,6 @@
 import math
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped
@@ -11,6 +10,7 @@ from std_msgs.msg import String
 from anunnaki_ros.mape import messages
 from anunnaki_ros.nodes import topics
 
+from ros_support import alive, descendants
 from support import ANUNNAKI, value_agents, write_profile
 
 
@@ -90,23 +90,12 @@ def test_limits_bad_commands_and_the_operator(robot, suite, profile):
     robot.moves_at(0.5)
 
 
-def children_of(process):
-    return [int(pid) for pid in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
-
-
-def alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
-
-
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_however_run_ends_the_last_command_is_a_zero_and_no_node_is_left(robot, spawn, profile, ending):
     run = spawn(ANUNNAKI, "run", "--profile", profile())
     robot.drive()
     robot.moves_at(1)
-    nodes = children_of(run)
+    nodes = descendants(run.pid)
     assert len(nodes) == 6
     run.send_signal(ending)
     robot.until(lambda: not any(map(alive, nodes)))

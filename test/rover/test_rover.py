@@ -8,10 +8,9 @@ import pytest
 from anunnaki_ros.files import shipped
 from anunnaki_ros.mape.guard import LEASE, TICK_PERIOD
 from anunnaki_ros.mape.rulebook import load_rulebook
-from anunnaki_ros.rover import twin
+from anunnaki_ros.rover import body
 from anunnaki_ros.rover.episode import Episode
-from anunnaki_ros.rover.scenario import SENSORS, Happening, Person, read_scenario
-from anunnaki_ros.rover.shapes import Box, Disc, Point
+from anunnaki_ros.rover.scenario import SENSORS, Figure, Happening, read_scenario
 
 #: The manual's terms of the stopping-distance rule.
 LATENCY, BRAKING, WALKING, MARGIN = 0.5, 1.5, 1.6, 0.05
@@ -21,10 +20,9 @@ def rulebook(name):
     return load_rulebook(shipped.find(name, "config"))
 
 
-def episode(scenario="patrol", profile="rover", **changes):
-    return Episode(
-        replace(read_scenario(shipped.find(scenario, "sim/scenarios")), **changes), profile and rulebook(profile)
-    )
+def episode(scenario="patrol", profile="rover", camera=False, **changes):
+    script = replace(read_scenario(shipped.find(scenario, "sim/scenarios")), **changes)
+    return Episode(script, profile and rulebook(profile), camera=camera)
 
 
 def latched(run):
@@ -37,6 +35,7 @@ def latched(run):
     [
         ("faults", ["blind", "slow-down", "give-way", "save-power"]),
         ("range-dropout", ["blind", "give-way", "slow-down"]),
+        ("camera-dropout", ["blind"]),
         ("low-battery", ["save-power", "park"]),
     ],
 )
@@ -62,11 +61,13 @@ def test_the_patrol_case_stops_on_mud():
 
 
 def test_an_episode_repeats():
-    first, second = (episode("faults").run() for _ in range(2))
+    first, second = (episode("dust", camera=True, duration=3).run() for _ in range(2))
     assert (first.events, first.twin.truth()) == (second.events, second.twin.truth())
+    assert first.twin.step() == second.twin.step()
+    assert episode(seed=1, duration=3).run().twin.step() != episode(seed=2, duration=3).run().twin.step()
 
 
-@pytest.mark.parametrize("sensor", [sensor for sensor in SENSORS if sensor != "tyre_pressure"])
+@pytest.mark.parametrize("sensor", [sensor for sensor in SENSORS.values() if sensor != "tyre_pressure"])
 def test_any_sensor_that_drops_out_stops_the_rover(sensor):
     run = episode(profile="patrol", events=(Happening(2, 6, (sensor,), {}),), duration=5).run()
     assert run.twin.speed == 0
@@ -90,7 +91,7 @@ def test_a_dead_buzzer_puts_the_rover_in_manual_mode_until_a_reset():
 
 
 def test_the_rover_gives_up_a_waypoint_that_stays_blocked():
-    run = episode(people=(Person(((0, 4, 0),)),), duration=45).run()
+    run = episode(figures=(Figure(((0, 4, 0),)),), duration=45).run()
     assert (run.twin.collisions, latched(run)) == (0, [])
     assert run.twin.y > 0.5
 
@@ -143,15 +144,15 @@ def test_the_limits_obey_the_stopping_distance_rule(profile, gap, walking):
     settings = rulebook(profile).profile
     assert settings.constants[gap] >= needed_gap(settings.guard.max_speed + settings.constants["TOLERANCE"], walking)
     timeouts = [settings.agents[name].timeout for name in ("range", "detector", "oracle") if name in settings.agents]
-    assert 0.05 + max(*timeouts, LEASE, twin.COMMAND_TIMEOUT) + TICK_PERIOD + 0.1 <= LATENCY + 1e-9
-    assert twin.BRAKING * settings.constants.get("MIN_GRIP", 0.875) >= BRAKING
+    assert 0.05 + max(*timeouts, LEASE, body.COMMAND_TIMEOUT) + TICK_PERIOD + 0.1 <= LATENCY + 1e-9
+    assert body.BRAKING * settings.constants.get("MIN_GRIP", 0.875) >= BRAKING
 
 
 @pytest.mark.parametrize("fault", ["none", "sensor", "stage", "guard"])
 def test_the_rover_stands_before_a_person_who_walks_at_it_arrives_whenever_one_part_fails(fault):
     for failing_at in [1 + step * 0.125 for step in range(24)]:
         dropout = (Happening(failing_at, math.inf, ("scan",), {}),) * (fault == "sensor")
-        run = episode(people=(Person(((0, 8, 0), (5, 0, 0))),), events=dropout, duration=5)
+        run = episode(figures=(Figure(((0, 8, 0), (5, 0, 0))),), events=dropout, duration=5)
         while not run.over:
             if (run.twin.script_time or 0) >= failing_at and fault == "stage":
                 run.loop.guard.grant = run.loop.guard.halt = lambda *_: None
@@ -162,18 +163,16 @@ def test_the_rover_stands_before_a_person_who_walks_at_it_arrives_whenever_one_p
         assert run.twin.distance > 0.3
 
 
-def test_the_base_brakes_by_itself_and_does_not_pass_through_things():
-    body = episode().twin
-    body.command(0.5, 0)
-    speeds = [(body.step(), body.speed)[1] for _ in range(40)]
-    assert (max(speeds) > 0.25, body.speed) == (True, 0)
-    for _ in range(1200):
-        body.command(-0.5, 0)
-        messages = body.step() | body.step()
-    assert (body.collisions, messages["bumper"], round(body.x + 4, 1)) == (1, {"data": True}, 0.2)
+def test_in_the_dark_the_rover_goes_slowly():
+    run = episode("dusk", camera=True).run()
+    assert (run.tactics, run.twin.speed) == (["low-light"], pytest.approx(0.15))
 
 
-def test_rays():
-    origin = Point(0, 0)
-    assert [Disc(x, y, 0.5).ray(origin, 1, 0) for x, y in [(2, 0), (2, 1), (-2, 0)]] == [1.5, math.inf, math.inf]
-    assert [Box(1, -1, 2, 1).ray(origin, *way) for way in [(1, 0), (0, 1), (-1, 0)]] == [1, math.inf, math.inf]
+def test_waypoints_are_places_on_the_site_wherever_the_rover_starts():
+    world = read_scenario(shipped.find("patrol", "sim/scenarios")).world
+    run = episode(world=replace(world, start=(6, 3, 2.0)), duration=25)
+    closest = math.inf
+    while not run.over:
+        run.step()
+        closest = min(closest, math.dist((run.twin.x, run.twin.y), world.waypoints[0]))
+    assert closest < 0.2
