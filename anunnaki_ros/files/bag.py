@@ -40,10 +40,12 @@ class Bag:
         reader, start = self._reader, self._reader.start_time
         connections = [connection for connection in reader.connections if connection.topic in topics]
         known = reader.typestore.fielddefs
+        latest = start  # the parts of a split bag can overlap by a little, which is no jump of the clock
         with _reading(self.place):
             for connection, stamp, data in reader.messages(connections) if connections else ():
                 message = reader.deserialize(data, connection.msgtype) if connection.msgtype in known else None
-                yield (stamp - start) / 1e9, connection.topic, message
+                latest = max(latest, stamp)
+                yield (latest - start) / 1e9, connection.topic, message
 
 
 @contextmanager

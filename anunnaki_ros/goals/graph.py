@@ -166,8 +166,8 @@ class _Linker:
         if needed is None:
             # Optional branches do not count against a claim, but one that has nothing else needs one of them.
             support, needed = having("required") or support, len(having("required")) or 1
-        elif needed > len(support):
-            hint = "add branches, or lower at-least" if support else "add branches, or remove the choice"
+        elif needed > max(len(support), 1):
+            hint = "add branches, or lower at-least"
             raise element.place.error(f"'{element.id}' needs {needed} of its {len(support)} branches", hint)
         goal = Goal(
             model=model.name,

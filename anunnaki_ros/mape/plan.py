@@ -103,6 +103,11 @@ class Plan:
         for run in list(self.runs.values()):
             self._continue(run)
             self._release_if_due(run)
+        for name, run in list(self.runs.items()):
+            # A failed tactic can outlast the one that took over. If its trigger returns, so must that one.
+            relieved = name in self._latched or run.tactic.escalate in self.runs
+            if run.phase == "failed" and not relieved and self._why_held(run):
+                self._escalate(run)
         starting = self._start_triggered()
         if situation.armed:
             self._watch_roots(t, values, starting)

@@ -16,7 +16,7 @@ from anunnaki_ros.logic import values
 from anunnaki_ros.logic.degree import FALSE, TRUE, UNKNOWN, Degree, all_of, any_of
 from anunnaki_ros.logic.functions import PLAIN, Dialect, Function
 from anunnaki_ros.logic.program import Program
-from anunnaki_ros.logic.tree import Expression
+from anunnaki_ros.logic.tree import Call, Expression, walk
 
 #: A signal travels with every state, so it cannot be a whole image or scan.
 MAX_ITEMS = 256
@@ -38,6 +38,10 @@ class Signal:
     @cached_property
     def _program(self) -> Program:
         return Program(self.expression)
+
+    @property
+    def reads_images(self) -> bool:
+        return any(isinstance(part, Call) and part.name == "brightness" for part in walk(self.expression.tree))
 
     def read(self, message: Any) -> Any:
         """The signal's value, or None for unknown."""

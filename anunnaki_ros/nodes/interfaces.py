@@ -6,6 +6,7 @@ Every value is checked here, since a message with a wrong type in it aborts the 
 from __future__ import annotations
 
 import importlib
+import importlib.util
 import math
 import re
 from array import array
@@ -91,6 +92,9 @@ def check_interfaces(rulebook: Rulebook) -> None:
                 agent.type and interface(agent.type)
             except ValueError as error:
                 raise agent.place.error(str(error)) from None
+        for signal in (signal for signal in agent.signals.values() if signal.reads_images):
+            if not importlib.util.find_spec("cv2"):
+                raise signal.expression.place.error("reading images needs OpenCV", "install python3-opencv")
     for action in (action for tactic in rulebook.tactics.values() for action in tactic.actions + tactic.undo):
         with report.collecting():
             try:

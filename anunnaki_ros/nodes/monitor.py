@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import time
 from functools import partial
 from typing import Any
@@ -29,6 +30,8 @@ class MonitorNode(Shell):
             )
             for name, agent in self._agents.items()
         }
+        if any(signal.reads_images for agent in self._agents.values() for signal in agent.signals.values()):
+            importlib.import_module("anunnaki_ros.vision.images")  # now, since at the first frame it would cost a lease
         self.sends(Observation)
         self.receives(Tick, self._on_tick)
 

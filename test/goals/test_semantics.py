@@ -18,6 +18,7 @@ def degree(tmp_path):
 def test_an_undeveloped_leaf_is_never_dropped(degree):
     assert degree(kaos(f'<goal id="G">{A}<goal id="later"/></goal>'), a=True) == UNKNOWN
     assert degree(gsn(f'<goal id="G">{A}<solution id="later"/></goal>'), a=True) == UNKNOWN
+    assert degree(kaos('<goal id="G" refine="or"/>')) == UNKNOWN
     assert degree(gsn('<goal id="G"><context id="X" text="a site"/></goal>')) == UNKNOWN
     assert degree(gsn(f'<goal id="G" undeveloped="true">{A}</goal>'), a=True) == UNKNOWN
 

@@ -120,6 +120,18 @@ def test_an_escalation_lasts_as_long_as_what_caused_it(bench):
     assert robot.run(0.3, a=False)[-1] == 1
 
 
+def test_an_escalation_returns_with_the_trigger_of_a_tactic_that_is_still_failed(bench):
+    failing = CALL.format("x") + '<escalate to="{}"/>'
+    first, second = (
+        tactic("one", "a", failing.format("two"), release=False),
+        tactic("two", "", failing.format("halt"), release=False),
+    )
+    robot = bench(first, second, tactic("halt", "", "<stop/>"))
+    robot.answer = lambda job: "refused"
+    assert [robot.run(0.5, a=a)[-1] for a in (True, False)] == [0, 1]
+    assert set(robot.run(0.5, a=True)) == {0}
+
+
 def test_tactics_that_escalate_to_each_other_end_in_a_latch(bench):
     body = CALL.format("x") + '<escalate to="{}"/>'
     robot = bench(tactic("one", "a", body.format("two")), tactic("two", "", body.format("one")))
