@@ -33,6 +33,13 @@ def alive(pid):
         return False
 
 
+def _asked(condition):
+    try:
+        return condition()
+    except KeyError:  # nothing has been heard of it yet
+        return None
+
+
 class Robot:
     """While a test waits, it publishes each of `streams` at 20 Hz, and notes what reaches its base."""
 
@@ -74,7 +81,7 @@ class Robot:
 
     def until(self, condition, patience=PATIENCE):
         deadline = time.monotonic() + patience
-        while not (result := condition()):
+        while not (result := _asked(condition)):
             now = time.monotonic()
             assert now < deadline, f"gave up; guard: {self.observer.guard}, story: {self.story}"
             if now >= self._due:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from anunnaki_ros.mape.messages import Decision, Job, Outcomes, Permit
 
 
@@ -10,8 +13,14 @@ class Execute:
         self._running: dict[str, Job] = {}
         self._errors: dict[str, str] = {}
 
-    def step(self, decision: Decision) -> tuple[Permit, list[Job]]:
-        """The permit, and the jobs to begin now. Each of those must be answered with `finish`."""
+    def step(self, decision: Decision, connecting: Sequence[str] = ()) -> tuple[Permit, list[Job]]:
+        """The permit, and the jobs to begin now. Each of those must be answered with `finish`.
+
+        While it is still `connecting` to what tactics act on, the robot and the jobs wait: a job would only fail.
+        """
+        if connecting:
+            stops = [*decision.permit.stops, f"waiting for {', '.join(connecting)}"]
+            return replace(decision.permit, stops=stops, waiting=True), []
         self._errors = {job.id: self._errors[job.id] for job in decision.jobs if job.id in self._errors}
         occupied = {job.target for job in self._running.values()}
         begun = []

@@ -10,10 +10,11 @@ from typing import Any
 from lifecycle_msgs.srv import ChangeState, GetAvailableTransitions, GetState
 from rcl_interfaces.msg import Parameter, ParameterValue
 from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.client import Client
 from rclpy.duration import Duration
 from rclpy.node import Node
 
-from anunnaki_ros.mape.actions import Call, Lifecycle, Publish
+from anunnaki_ros.mape.actions import Call, Lifecycle, Publish, Set
 from anunnaki_ros.mape.messages import Job
 from anunnaki_ros.mape.profile import Knob
 from anunnaki_ros.mape.rulebook import Rulebook
@@ -41,22 +42,35 @@ class Actuators:
         self._knobs = knobs
         self._before: dict[str, ParameterValue] = {}
         self._endpoints: dict[tuple[Any, str], Any] = {}
+        self._prepared = False
         self._lock = threading.Lock()
         self._closing = threading.Event()
 
     def prepare(self, rulebook: Rulebook) -> None:
         """Connects ahead of need: discovery takes time, and what is sent before it ends may be lost."""
-        for knob in self._knobs.values():
-            for kind in (GetParameters, SetParameters):
-                self._client_of(knob.node, kind)
         for action in (action for tactic in rulebook.tactics.values() for action in tactic.actions + tactic.undo):
-            if isinstance(action, Publish):
+            if isinstance(action, Set) and action.knob in self._knobs:
+                for kind in (GetParameters, SetParameters):
+                    self._client_of(self._knobs[action.knob].node, kind)
+            elif isinstance(action, Publish):
                 self._publisher(interface(action.type), action.name)
             elif isinstance(action, Call):
                 self._client(interface(action.type), action.name)
             elif isinstance(action, Lifecycle):
                 for kind in (GetState, GetAvailableTransitions, ChangeState):
                     self._client_of(action.node, kind)
+        self._prepared = True
+
+    def unreached(self) -> list[str]:
+        """The services and topics that tactics act on, and whose other end has not been found."""
+        if not self._prepared:
+            return ["the tactics from knowledge"]
+        with self._lock:
+            return [
+                name
+                for (_, name), end in self._endpoints.items()
+                if not (end.service_is_ready() if isinstance(end, Client) else end.get_subscription_count())
+            ]
 
     def perform(self, job: Job) -> None:
         getattr(self, f"_do_{job.kind}")(job.target, job.details, time.monotonic() + job.details["timeout"])

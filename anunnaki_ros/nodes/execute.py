@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import queue
+import time
 
 from std_msgs.msg import String
 
@@ -13,6 +14,9 @@ from anunnaki_ros.nodes import topics
 from anunnaki_ros.nodes.actuators import Actuators
 from anunnaki_ros.nodes.mail import Mailer
 from anunnaki_ros.nodes.shell import Shell, in_background, spin
+
+#: Seconds after the start for which the robot waits for discovery. Fast DDS often needs a second round, 3 s later.
+DISCOVERY = 7.0
 
 
 class ExecuteNode(Shell):
@@ -27,13 +31,14 @@ class ExecuteNode(Shell):
         self._notices = self.create_publisher(String, topics.NOTICES, topics.LOG)
         self.sends(Permit, Outcomes)
         self.receives(Decision, self._on_decision)
+        self._discovering_until = None if self._shadow else time.monotonic() + DISCOVERY
         if not self._shadow:
             self.follows_rulebook(self._actuators.prepare)
 
     def _on_decision(self, decision: Decision) -> None:
         while not self._finished.empty():
             self._execute.finish(*self._finished.get())
-        permit, jobs = self._execute.step(decision)
+        permit, jobs = self._execute.step(decision, self._connecting())
         self.send(permit)
         for job in jobs:
             if self._shadow:
@@ -43,6 +48,17 @@ class ExecuteNode(Shell):
                 in_background(self._perform, job)
         if outcomes := self._execute.outcomes():
             self.send(outcomes)
+
+    def _connecting(self) -> list[str]:
+        if self._discovering_until is None:
+            return []
+        unreached = self._actuators.unreached()
+        if unreached and time.monotonic() < self._discovering_until:
+            return unreached
+        self._discovering_until = None
+        if unreached:
+            self.log("warn", f"tactics that act on these will fail until they appear: {', '.join(unreached)}")
+        return []
 
     def _perform(self, job: Job) -> None:
         error = ""

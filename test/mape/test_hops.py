@@ -93,6 +93,12 @@ def test_execute_begins_each_job_once_and_those_on_one_target_in_order():
     assert execute.outcomes() is None
 
 
+def test_the_robot_and_the_jobs_wait_while_execute_is_connecting():
+    execute, decision = Execute(), Decision(Permit(Tick(), 0.0), [Job("1", "call", "x", {})])
+    assert execute.step(decision, ["x"]) == (Permit(Tick(), 0.0, ["waiting for x"], waiting=True), [])
+    assert execute.step(decision) == (decision.permit, decision.jobs)
+
+
 def test_a_bundle_gives_the_same_rulebook_with_the_files_gone(robot, tmp_path):
     rulebook = robot.loop.knowledge.rulebook
     for path in tmp_path.iterdir():

@@ -155,6 +155,14 @@ def test_a_hung_node_latches_a_stop_until_it_is_back_and_an_operator_resets(robo
     robot.moves_at(1)
 
 
+def test_the_robot_waits_at_the_start_for_what_its_tactics_act_on(robot, suite, tmp_path, capfd):
+    tactic = '<tactic id="t"><when>false</when><set knob="nowhere" value="2"/></tactic>'
+    suite(write_profile(tmp_path, ALWAYS, tactic, agents={}, knobs=KNOBS))
+    robot.drive()
+    robot.moves_at(1)
+    assert "will fail until they appear: /nobody/get_parameters" in capfd.readouterr().err
+
+
 def test_shadow_mode_changes_nothing(robot, start, state):
     start({"t": '<stop/><set knob="gap" value="2"/>'}, shadow=True, guard={"max_speed": 0.1})
     before = state()

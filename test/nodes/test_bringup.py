@@ -84,10 +84,11 @@ def test_the_demo_slows_stops_and_resumes_with_no_collision(robot, spawn):
     assert re.search("F{9}0{20}.*F{9}.*s{9}0{20}.*s{9}.*F{9}", speeds)
 
 
-def test_at_a_terminal_the_demo_shows_the_tree_in_colour_and_a_summary(spawn, tmp_path):
-    text = f"version: 1\nworld: {ROOT}/sim/worlds/site.yaml\nduration: 2\nevents: {{at: 0.5, battery: 0.2}}"
+def test_at_a_terminal_the_demo_shows_the_tree_in_colour_and_a_summary(spawn, tmp_path, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    text = f"version: 1\nworld: {ROOT}/sim/worlds/site.yaml\nduration: 5\nevents: {{at: 0.5, battery: 0.2}}"
     ours, theirs = pty.openpty()
-    colours = {"TERM": "xterm", "COLUMNS": "120", "LINES": "40", "NO_COLOR": ""}
+    colours = {"TERM": "xterm", "COLUMNS": "120", "LINES": "40"}
     demo = spawn(ANUNNAKI, "demo", "--scenario", write(tmp_path, "short.yaml", text), stdout=theirs, env=colours)
     os.close(theirs)
     screen = b""
