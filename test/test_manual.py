@@ -28,6 +28,13 @@ def test_the_reference_examples_load(tmp_path):
     assert not report.errors
 
 
+def test_the_python_examples_run(capsys):
+    for page in PAGES:
+        for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.S):
+            exec(code, {})
+    assert "['blind'] 0" in capsys.readouterr().out
+
+
 def test_every_link_leads_somewhere():
     for page in PAGES:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
@@ -35,4 +42,4 @@ def test_every_link_leads_somewhere():
             assert target.exists(), (page.name, file)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (page.name, anchor)
+                assert anchor in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings], (page.name, anchor)
