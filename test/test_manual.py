@@ -42,4 +42,7 @@ def test_every_link_leads_somewhere():
             assert target.exists(), (page.name, file)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
-                assert anchor in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings], (page.name, anchor)
+                assert anchor in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings], (
+                    page.name,
+                    anchor,
+                )

@@ -140,7 +140,7 @@ def parse_yaml(data: bytes | str, start: Place, what: str) -> Entry:
         return Entry(YAML().load(data), what, start)
     except RecursionError:
         raise start.error(f"the {what} nests too deeply") from None
-    except (YAMLError, ValueError, TypeError) as error:
+    except (YAMLError, ValueError, TypeError, KeyError) as error:
         mark = getattr(error, "problem_mark", None)
         message = getattr(error, "problem", None) or str(error).splitlines()[0]
         hint = next((hint for symptom, hint in _HINTS.items() if symptom in str(error)), "")

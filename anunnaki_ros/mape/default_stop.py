@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from anunnaki_ros.goals.evaluator import Evaluator
 from anunnaki_ros.goals.graph import GoalGraph
 from anunnaki_ros.logic.degree import verdict
 from anunnaki_ros.logic.history import held_since, lasted
+from anunnaki_ros.mape.profile import Agent
+from anunnaki_ros.mape.rulebook import Rulebook
 
 #: Seconds for which the roots must hold before the robot goes on.
 SETTLE = 1.0
+#: Seconds of undisturbed going after which a stop is a new one, and not the last one over again.
+RELAPSE = 5.0
 
 
 class Gap:
@@ -35,41 +40,77 @@ class Gap:
         return [key for key in self._judge.signals_behind() if values.get(key) is None]
 
 
+@dataclass(frozen=True)
+class Tactics:
+    """What the tactics are doing."""
+
+    starting: bool  # one is triggered, and will start within the grace
+    busy: bool  # one is at its actions, or awaits its postcondition
+    stops: frozenset[str]  # the kinds of the active stops
+
+
 class DefaultStop:
     def __init__(self) -> None:
         self.reason = ""  # why it holds the robot; empty while it does not
         self.latch = ""  # the violation that needs a reset
+        self.missing: list[str] = []  # the data that it waits for
         self._failing_since: float | None = None
+        self._holding_since: float | None = None
         self._clear_since: float | None = None
+        self._free_since: float | None = None
         self._gap: Gap | None = None
-        self._excused = False
+        self._recent = False  # whether it let the robot go on less than RELAPSE ago
 
     def fail(
-        self, now: float, roots: str, cause: str, values: Mapping[str, Any], *, grace: float, busy: bool, stopping: bool
+        self, now: float, roots: str, cause: str, values: Mapping[str, Any], grace: float, tactics: Tactics
     ) -> None:
-        """A root fails. `busy`: a tactic is starting or awaiting its postcondition. `stopping`: a <stop> is active."""
-        self._failing_since = held_since(self._failing_since, True, now)
-        self._clear_since = None
-        if busy and not self.reason and not lasted(self._failing_since, grace, now):
+        """A root fails."""
+        # A moment of success, as from a sensor that flickers, buys no new grace.
+        if self._failing_since is None or lasted(self._holding_since, grace, now):
+            self._failing_since = now
+        self._holding_since = self._clear_since = self._free_since = None
+        self.missing = []
+        stopped = "all" in tactics.stops
+        in_grace = (tactics.starting or tactics.busy) and not lasted(self._failing_since, grace, now)
+        if in_grace and not self.reason and not (stopped and roots == "unknown"):
             return
         if roots == "unknown":
             self._gap = self._gap or Gap(values)
-        elif not stopping:
-            # A tactic at work answers one stop. A second would be the robot creeping on while that tactic waits.
-            if not busy or (self._excused and not self.reason):
+        elif not stopped:
+            # A tactic at work, or a forward stop, answers once. To stop again so soon is to creep on.
+            answered = tactics.busy or "forward" in tactics.stops
+            if not answered or (self._recent and not self.reason):
                 self.latch = self.latch or cause
-            self._excused = True
         self.reason = cause
 
-    def hold(self, now: float, graph: GoalGraph, t: float, values: Mapping[str, Any], *, busy: bool) -> None:
+    def hold(self, now: float, rulebook: Rulebook, t: float, values: Mapping[str, Any], tactics: Tactics) -> None:
         """The roots hold."""
-        self._failing_since = None
-        self._excused &= busy
+        self._holding_since = held_since(self._holding_since, True, now)
         if not self.reason:
+            self._free_since = held_since(self._free_since, not tactics.busy, now)
+            self._recent &= not lasted(self._free_since, RELAPSE, now)
             return
-        missing = self._gap.missing(graph, t, values) if self._gap else []
-        if missing:
-            self.reason = f"waiting for {', '.join(missing[:6])}"
-        self._clear_since = held_since(self._clear_since, not missing, now)
+        self.missing = self._gap.missing(rulebook.graph, t, values) if self._gap else []
+        if not self._recent:
+            # The robot has done without an optional agent that never reported, and may try to again.
+            agents = rulebook.profile.agents
+            absent = {name for name, agent in agents.items() if agent.optional and values.get(f"age({name})") is None}
+            self.missing = [key for key in self.missing if agent_of(key) not in absent]
+        if self.missing:
+            self.reason = f"waiting for {', '.join(self.missing[:6])}"
+        self._clear_since = held_since(self._clear_since, not self.missing, now)
         if lasted(self._clear_since, SETTLE, now):
-            self.reason, self._gap, self._clear_since = "", None, None
+            self.reason, self._gap, self._clear_since, self._recent = "", None, None, True
+
+    def misses_only_optional(self, agents: Mapping[str, Agent]) -> bool:
+        return bool(self.missing) and all(agents[agent_of(key)].optional for key in self.missing)
+
+    def reset(self, *, forget_gap: bool) -> None:
+        self.latch = ""
+        if forget_gap:
+            self._gap = None
+
+
+def agent_of(key: str) -> str:
+    """Of `agent.signal`, `rate(agent)` or `age(agent)`."""
+    return key.partition(".")[0].rpartition("(")[2].rstrip(")")

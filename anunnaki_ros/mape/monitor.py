@@ -15,6 +15,8 @@ from anunnaki_ros.mape.trail import TrailWriter
 
 #: Seconds of messages that a rate is taken over; it is unknown until half of that has been seen.
 RATE_WINDOW = 1.0
+#: Seconds by which stamps must fall back to count as a restart, and not as a late message.
+RESTART = 1
 
 Stamp = tuple[int, int]
 
@@ -27,14 +29,32 @@ class _Feed:
         self.signals = {f"{name}.{signal_name}": signal for signal_name, signal in agent.signals.items()}
         self.heard: float | None = None
         self.fresh = False
-        self.stamp: Stamp | None = None
+        self.newest: Stamp | None = None
+        self.previous: Stamp | None = None
         self.arrivals: deque[float] = deque()
         self.problem = ""
         self.misfits: dict[str, str] = {}
 
-    def rate(self) -> float | None:
+    def advances(self, stamp: Stamp | None) -> bool:
+        """Whether a message with this stamp refreshes the agent. If not, its values count all the same."""
+        if stamp is None or stamp == (0, 0):
+            return True
+        previous, self.previous = self.previous, stamp
+        if self.newest is not None and stamp <= self.newest:
+            # Stamps that run on from far back are a publisher that has started its clock anew.
+            restarted = previous is not None and previous < stamp < (self.newest[0] - RESTART, self.newest[1])
+            if not restarted:
+                return False
+        self.newest = stamp
+        return True
+
+    def rate(self, t: float) -> float | None:
         seconds = self.arrivals[-1] - self.arrivals[0] if self.arrivals else 0.0
-        return (len(self.arrivals) - 1) / seconds if seconds >= RATE_WINDOW / 2 - INSTANT else None
+        if seconds < RATE_WINDOW / 2 - INSTANT:
+            return None
+        # A short silence is left to the timeout, so that a dropout is unknown and not first a violation.
+        rate, silence = (len(self.arrivals) - 1) / seconds, t - self.arrivals[-1]
+        return rate if silence <= RATE_WINDOW + INSTANT else min(rate, 1 / silence)
 
     def read(self, message: Any) -> dict[str, Any]:
         values = dict.fromkeys(self.signals)
@@ -59,11 +79,10 @@ class Monitor:
         """Takes an agent's message. Returns whether that changed any data, which should then run through at once."""
         expired = self._expire(t)
         feed = self._feeds[agent]
-        earlier, feed.stamp = feed.stamp, None if stamp == (0, 0) else stamp
-        if feed.stamp is None or earlier is None or feed.stamp > earlier:
+        if feed.advances(stamp):
             feed.heard, feed.fresh, feed.problem = t, True, ""
-        elif feed.stamp < earlier or not feed.fresh:
-            feed.problem = "" if feed.fresh else "its header stamp has stopped advancing"
+        elif not feed.fresh:
+            feed.problem = "its header stamp has stopped advancing"
             return expired
         feed.arrivals.append(t)
         while len(feed.arrivals) > 2 and feed.arrivals[1] <= t - RATE_WINDOW:
@@ -97,7 +116,7 @@ class Monitor:
                 feed.arrivals.clear()
                 lost.update(dict.fromkeys(feed.signals))
             if rewound:
-                feed.heard = feed.stamp = None
+                feed.heard = feed.newest = feed.previous = None
                 feed.arrivals.clear()
         return self._writer.note(t, lost)
 
@@ -105,5 +124,5 @@ class Monitor:
         agents = {}
         for name, feed in self._feeds.items():
             problem = feed.problem or ("; ".join(map(": ".join, feed.misfits.items())) if feed.misfits else "")
-            agents[name] = Pulse(feed.heard, feed.fresh, feed.rate(), problem)
+            agents[name] = Pulse(feed.heard, feed.fresh, feed.rate(t), problem)
         return Observation(self._tick, t, dict(self._writer.state), self._writer.trail(t), agents)

@@ -8,7 +8,7 @@ from typing import Any
 
 from anunnaki_ros.logic.history import held_since, jumped, lasted
 from anunnaki_ros.mape import facts
-from anunnaki_ros.mape.default_stop import DefaultStop
+from anunnaki_ros.mape.default_stop import DefaultStop, Tactics
 from anunnaki_ros.mape.jobs import Jobs, Knobs
 from anunnaki_ros.mape.messages import Analysis, Decision, Event, Outcomes, Permit, Tick
 from anunnaki_ros.mape.rulebook import Rulebook
@@ -57,14 +57,20 @@ class Plan:
         refusals = [why for name, why in kept.items() if name in self._latched or self.runs[name].tactic.stop]
         if self._default.latch and self._situation.facts.get(facts.ROOTS) != "satisfied":
             refusals.append(self._cause(facts.ROOTS))
+        # An operator may let the robot try without an optional agent, but not without a required one.
+        forgone = self._default.misses_only_optional(self.rulebook.profile.agents)
+        if self._default.missing and not forgone:
+            refusals.append(self._default.reason)
         undone = [run for run in held if run.tactic.id not in kept and run.can_undo]
         cleared = [f"tactic {run.tactic.id}" for run in undone]
-        cleared += ["the default stop"] * bool(self._default.latch) + ["the operator's stop"] * self._tick.operator_stop
+        cleared += ["the default stop"] * bool(self._default.latch or forgone) + [
+            "the operator's stop"
+        ] * self._tick.operator_stop
         if refusals or (kept and not cleared):
             return False, f"refused: {'; '.join(refusals or kept.values())}"
         for run in undone:
             run.undo()
-        self._default.latch = ""
+        self._default.reset(forget_gap=forgone)
         self._reset_at = self._tick
         answer = f"reset {', '.join(cleared)}" if cleared else "nothing to reset"
         return True, "; ".join([answer, *kept.values()])
@@ -113,7 +119,7 @@ class Plan:
             self._watch_roots(t, values, starting)
 
     def _start_triggered(self) -> bool:
-        """Returns whether any tactic is triggered but has to wait: for its `for`, or for its own undoing."""
+        """Returns whether any tactic is about to start: it awaits the last of its `for`, or its own undoing."""
         due = []
         starting = False
         for name, since in self._triggered.items():
@@ -123,7 +129,7 @@ class Plan:
             elif lasted(since, tactic.sustained, self._situation.now):
                 due.append(tactic)
             else:
-                starting = True
+                starting |= lasted(since, tactic.sustained - self.rulebook.profile.grace, self._situation.now)
         for tactic in sorted(due, key=lambda tactic: (-tactic.priority, not tactic.stop, -self._record(tactic))):
             if not any(run.tactic.purpose == tactic.purpose or name == tactic.id for name, run in self.runs.items()):
                 self._continue(self._start(tactic, self._cause(facts.condition(tactic.id, "when"))))
@@ -179,13 +185,13 @@ class Plan:
     def _watch_roots(self, t: float, values: Mapping[str, Any], starting: bool) -> None:
         now, stop = self._situation.now, self._default
         roots = self._situation.facts.get(facts.ROOTS, "unknown")
-        busy = starting or any(run.busy for run in self.runs.values())
+        runs = self.runs.values()
+        tactics = Tactics(starting, any(run.busy for run in runs), frozenset(run.tactic.stop for run in runs))
         if roots == "satisfied":
-            stop.hold(now, self.rulebook.graph, t, values, busy=busy)
+            stop.hold(now, self.rulebook, t, values, tactics)
         else:
-            stopping = any(run.tactic.stop for run in self.runs.values())
             cause = self._cause(facts.ROOTS) or "the roots are unknown"
-            stop.fail(now, roots, cause, values, grace=self.rulebook.profile.grace, busy=busy, stopping=stopping)
+            stop.fail(now, roots, cause, values, self.rulebook.profile.grace, tactics)
         latches = self._latches()
         state = "latched" if latches else "started" if stop.reason else "released"
         if state != self._stop_state:

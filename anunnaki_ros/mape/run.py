@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from anunnaki_ros.logic.history import lasted
 from anunnaki_ros.mape import facts
+from anunnaki_ros.mape.actions import Lifecycle, Notify, Send
 from anunnaki_ros.mape.jobs import Jobs, Knobs, Pending
 from anunnaki_ros.mape.profile import LIMIT_KNOBS
 from anunnaki_ros.mape.tactics import Tactic
@@ -36,9 +37,15 @@ class _Watch:
         self._situation, self._key, self._text, self._timeout = situation, key, text, timeout
         self._since = situation.now
 
+    @property
+    def orphaned(self) -> bool:
+        return self._key not in self._situation.facts
+
     def outcome(self) -> str | None:
         situation = self._situation
-        verdict = situation.facts.get(self._key, "unknown")
+        if self.orphaned:
+            return f"a reload took the condition {self._text} away"
+        verdict = situation.facts[self._key]
         if verdict == "satisfied":
             return ""
         if verdict == "unknown" and not situation.armed:
@@ -58,6 +65,7 @@ class Run:
         self.escalated_from: set[str] = set()
         self.quiet_since: float | None = None
         self._situation = situation
+        self._sent = False
         self._steps: deque[Callable[[], Pending | None]] = deque(
             partial(action.begin, self) for action in tactic.actions
         )
@@ -75,6 +83,8 @@ class Run:
             error = self._pending.outcome() if self._pending else ""
             if error is None:
                 return False
+            if isinstance(self._pending, _Watch) and self._pending.orphaned:
+                self._step = None  # there is nothing that a reset could try again
             self._pending = None
             if error:
                 self.error, self.phase = error, "stuck" if self.phase == "undoing" else "failed"
@@ -102,19 +112,22 @@ class Run:
 
     def undo(self) -> None:
         """Knobs return, then the <undo> actions run. Its stop and speed limits hold until all that is confirmed."""
-        if self.phase == "stuck" and self._step:
-            self._steps.appendleft(self._step)
+        if self.phase == "stuck":
+            self._steps.extendleft([self._step] if self._step else [])
         else:
             knobs = self._situation.knobs
             held = (knob for knob in knobs.held_by(self.tactic.id) if knob not in LIMIT_KNOBS)
             self._steps = deque(partial(knobs.let_go, knob, self.tactic.id) for knob in held)
-            self._steps.extend(partial(action.begin, self) for action in self.tactic.undo)
+            # Undoing what was never begun could switch on something that was off.
+            if self._sent or not any(isinstance(action, Send | Lifecycle) for action in self.tactic.actions):
+                self._steps.extend(partial(action.begin, self) for action in self.tactic.undo)
         self.phase, self._pending = "undoing", None
 
     def claim(self, knob: str, value: str, timeout: float) -> Pending | None:
         return self._situation.knobs.claim(knob, self.tactic.id, self.tactic.priority, value, timeout)
 
     def submit(self, kind: str, target: str, **details: Any) -> Pending:
+        self._sent |= kind != Notify.tag
         return self._situation.jobs.submit(kind, target, tactic=self.tactic.id, cause=self.cause, **details)
 
     def watch(self, role: str, text: str, timeout: float) -> Pending:

@@ -162,6 +162,8 @@ def nearest_range(message: Any, *sector: Any) -> float | None:
     """Metres to the nearest echo of a LaserScan or a Range, by REP 117; within two angles, if they are given."""
     if message is None or any(values.kind_of(angle) != "number" for angle in sector):
         return None
+    if any(abs(angle) > 6.3 for angle in sector):
+        raise SignalError("the sector's angles are over a full turn; give them in radians")
     beams: Sequence[float]
     if _get(message, "range") is not _ABSENT and not sector:
         beams, farthest = [field(message, "range")], field(message, "max_range")

@@ -61,6 +61,7 @@ def test_the_limits_on_a_profile(tmp_path):
     for text, said in [
         (f"agents:\nconstants:\n  a0: &a0 [1]\n{aliases}", "limit of 10000"),
         ("agents: " + "[" * 5000, "nests too deeply"),
+        ("agents: !!bool yep", "malformed"),
         ("#" * 2**18, "256 KiB"),
     ]:
         assert said in refusal(load_rulebook, write(tmp_path, "p.yaml", START + text))

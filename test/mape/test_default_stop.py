@@ -131,3 +131,66 @@ def test_a_gap_under_a_window_ends_when_the_window_has_filled(driving):
     robot.run(0.5, clear=None)
     robot.run(1, still=True)
     assert robot.run(1.2, clear=True)[-1] == 1
+
+
+def seconds_of_motion(robot, seconds, **changes):
+    """With a robot that stands still whenever the guard tells it to."""
+    robot.state.update(changes)
+    return sum(robot.run(0.05, still=robot.speed == 0) != [0] for _ in range(round(seconds * 20))) / 20
+
+
+@pytest.mark.parametrize(
+    "tactic",
+    [
+        '<when for="0.6">failing(G)</when><stop/>',
+        '<when>failing(G)</when><notify>hm</notify><expect within="2">satisfied(G)</expect><release>true</release>',
+        '<when>true</when><stop only="forward"/>',
+    ],
+    ids=["a tactic that is never due", "a tactic that standing still satisfies", "a forward stop"],
+)
+def test_the_robot_does_not_creep_on(tmp_path, tactic):
+    robot = Bench(tmp_path, CLEAR_OR_STILL, f'<tactic id="t">{tactic}</tactic>', state={"clear": True, "still": False})
+    robot.wanted = robot.wanted._replace(x=-1.0)
+    assert robot.run(0.2)[-1] < 0
+    assert seconds_of_motion(robot, 30, clear=False) <= 1.1
+    assert "latched" in robot.reasons
+
+
+def test_stops_that_are_far_apart_are_no_creeping(driving):
+    robot = driving(on_failure(f'{SLOW}<expect within="2">satisfied(G)</expect>'))
+    for _ in range(3):
+        assert (robot.run(1, clear=False)[-1], robot.run(7, clear=True)[-1]) == (0, 1)
+
+
+def test_a_tactic_that_is_far_from_due_gives_no_grace(driving):
+    robot = driving('<tactic id="t"><when for="60">true</when><notify>hm</notify></tactic>')
+    assert set(robot.run(0.1, clear=False) + robot.run(3, clear=True)) == {0}
+
+
+def test_a_tactic_that_is_due_within_the_grace_answers(driving):
+    robot = driving('<tactic id="t"><when for="0.5">failing(G)</when><stop/><release>true</release></tactic>')
+    assert robot.run(1, clear=False) == [1] * 10 + [0] * 10
+    assert robot.run(1.1, clear=True)[-1] == 1
+
+
+def test_a_flicker_of_success_buys_no_new_grace(driving):
+    robot = driving('<tactic id="t"><when for="0.5">failing(G)</when><stop/></tactic>')
+    assert (robot.run(0.45, clear=False) + robot.run(0.05, clear=True) + robot.run(0.05, clear=False))[-2:] == [1, 0]
+
+
+def test_after_a_tactics_stop_for_unknown_data_the_roots_must_hold_for_a_second_too(driving):
+    robot = driving(on_failure('<stop/><expect within="1">satisfied(G)</expect>'))
+    seconds_of_motion(robot, 2, clear=None)
+    assert not robot.reset()[0]
+    assert robot.run(1.1, clear=True) == [0] * 20 + [1] * 2
+
+
+def test_an_optional_agent_that_never_reported_is_waited_for_only_if_the_robot_cannot_do_without(driving):
+    robot = driving(goals='<goal id="G" utility="clear or camera or still"/>', optional=["camera"])
+    robot.run(0.1, clear=False)
+    assert robot.run(7, clear=True)[-1] == 1
+    assert seconds_of_motion(robot, 30, clear=False) <= 0.1
+    assert robot.reasons == "default stop: waiting for camera.camera"
+    robot.run(0.1, clear=True)
+    assert robot.reset() == (True, "reset the default stop")
+    assert robot.run(1.1)[-1] == 1

@@ -134,6 +134,19 @@ def test_an_active_stop_outlasts_the_reload_that_removes_it(tmp_path):
     assert robot.run(0.1)[-1] == 1
 
 
+def test_a_reset_gets_past_a_wait_that_a_reload_took_away(tmp_path):
+    undo = '<undo><wait until="{}" timeout="1"/></undo>'
+    tactic = f'<tactic id="t"><when>bump</when><stop/><release>true</release>{undo}</tactic>'
+    robot = Bench(tmp_path, '<goal id="G" utility="true"/>', tactic.format("true"), state={"bump": True})
+    robot.run(0.2)
+    write(tmp_path, "rules.tactics.xml", f'<tactics version="1">{tactic.format("not bump")}</tactics>')
+    reload(robot)
+    assert set(robot.run(1, bump=False)) == {0}
+    assert "a reload took the condition true away" in robot.reasons
+    assert robot.reset()[0]
+    assert robot.run(0.1)[-1] == 1
+
+
 def test_a_reload_cannot_rewire(robot, tmp_path):
     before = robot.loop.knowledge.rulebook
     write_profile(tmp_path, GOAL, agents={"bump": {"topic": "other", "signals": {"bump": "msg.data"}}})

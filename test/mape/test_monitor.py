@@ -68,6 +68,7 @@ def test_signals(monitor, signal, expected):
         ("msg.text.upper", "no field 'upper'"),
         ("msg.pose", "position, orientation"),
         ("msg.image", "more than 256"),
+        ("nearest_range(msg, -30, 30)", "radians"),
         ("nearest_range(msg)", "no field 'ranges'"),
     ],
 )
@@ -119,13 +120,31 @@ def test_a_stamp_that_has_stopped_does_not_refresh_but_an_unset_one_does(monitor
         assert subject.observe(0.9).values["a.s"] == expected
 
 
-def test_an_overtaken_message_is_dropped_and_a_restarted_publisher_is_followed(monitor):
+def test_a_message_from_a_slower_publisher_counts(monitor):
     subject = monitor()
-    seen = []
-    for data, stamp in enumerate([(100, 0), (1, 0), (2, 0)]):
-        subject.sample(0.0, "a", {"data": data}, stamp)
-        seen.append(subject.observe(0.0).values["a.s"])
-    assert seen == [0, 0, 2]
+    subject.sample(0.0, "a", {"data": "clear"}, (7, 50))
+    subject.sample(0.02, "a", {"data": "near"}, (7, 40))
+    assert subject.observe(0.02).values["a.s"] == "near"
+
+
+@pytest.mark.parametrize(
+    ("stamp", "expected"),
+    [(lambda step: (100, step % 3), None), (lambda step: (1, step) if step else (100, 0), 1)],
+    ids=["frozen stamps in turn", "a restarted clock"],
+)
+def test_only_stamps_that_run_on_keep_an_agent_fresh(monitor, stamp, expected):
+    subject, seen = monitor(), set()
+    for step in range(40):
+        subject.sample(step / 10, "a", {"data": 1}, stamp(step))
+        seen |= {subject.observe(step / 10).values["a.s"]} if step > 8 else set()
+    assert seen == {expected}
+
+
+def test_under_a_long_timeout_a_rate_falls_with_silence(monitor):
+    subject = monitor(timeout="never")
+    for step in range(21):
+        subject.sample(step / 20, "a", {"data": 1}, None)
+    assert [subject.observe(t).agents["a"].rate for t in (1.9, 3, 11)] == pytest.approx([20, 0.5, 0.1])
 
 
 def test_a_rate_is_unknown_until_measured_and_when_stale(monitor):

@@ -218,6 +218,15 @@ def test_an_undoing_waits_for_an_action_that_is_under_way(bench):
     assert robot.done == ["call on", "call off"]
 
 
+def test_what_was_never_begun_is_not_undone(bench):
+    robot = bench(
+        tactic("t", "a", f'<wait until="ok" timeout="9"/>{CALL.format("off")}<undo>{CALL.format("on")}</undo>')
+    )
+    robot.run(0.2, a=True)
+    robot.run(1, a=False)
+    assert (robot.story, robot.done) == (["t started", "t released"], [])
+
+
 def test_a_notice_delays_nothing(bench):
     robot = bench(tactic("t", "a", '<notify>hello</notify><set knob="max_speed" value="0.2"/>'))
     robot.answer = lambda job: None
