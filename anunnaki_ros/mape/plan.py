@@ -63,9 +63,10 @@ class Plan:
             refusals.append(self._default.reason)
         undone = [run for run in held if run.tactic.id not in kept and run.can_undo]
         cleared = [f"tactic {run.tactic.id}" for run in undone]
-        cleared += ["the default stop"] * bool(self._default.latch or forgone) + [
-            "the operator's stop"
-        ] * self._tick.operator_stop
+        if self._default.latch or forgone:
+            cleared.append("the default stop")
+        if self._tick.operator_stop:
+            cleared.append("the operator's stop")
         if refusals or (kept and not cleared):
             return False, f"refused: {'; '.join(refusals or kept.values())}"
         for run in undone:
