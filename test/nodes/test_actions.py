@@ -150,7 +150,8 @@ def test_a_hung_node_latches_a_stop_until_it_is_back_and_an_operator_resets(robo
     robot.report(step=0.0)
     robot.stands("latched until a reset")
     state(gap=2.0)
-    assert robot.call("reset")[0]
+    # Fast DDS can take seconds to mend its link to a process that was frozen. Until then, each reset fails anew.
+    robot.until(lambda: robot.call("reset")[0] and "widen released" in robot.story)
     state(gap=0.3)
     robot.moves_at(1)
 
