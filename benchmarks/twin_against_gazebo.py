@@ -8,6 +8,7 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from anunnaki_ros.files import shipped
+from anunnaki_ros.mape.messages import started_tactics
 from anunnaki_ros.mape.rulebook import load_rulebook
 from anunnaki_ros.nodes import bringup
 from anunnaki_ros.nodes.observer import observing
@@ -48,7 +49,7 @@ def in_gazebo(name):
             if truth.get("t") is not None:
                 track.setdefault(truth["t"], (truth["t"], truth["x"], truth["y"], time.monotonic()))
     rows = np.array(list(track.values()))
-    tactics = [event.id for event in observer.events if (event.event, event.state) == ("tactic", "started")]
+    tactics = started_tactics(observer.events)
     return rows[:, :3], tactics, np.ptp(rows[:, 0]) / np.ptp(rows[:, 3])
 
 

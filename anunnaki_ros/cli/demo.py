@@ -19,7 +19,7 @@ from rich.text import Text
 from anunnaki_ros.cli.display import console, event_line, goal_tree
 from anunnaki_ros.files import shipped
 from anunnaki_ros.goals.graph import GoalGraph
-from anunnaki_ros.mape.messages import Event
+from anunnaki_ros.mape.messages import Event, started_tactics
 from anunnaki_ros.mape.rulebook import load_rulebook
 from anunnaki_ros.nodes import bringup
 from anunnaki_ros.nodes.observer import Observer, observing
@@ -67,7 +67,7 @@ def main(arguments: Namespace) -> int:
             return 1
 
     collisions, distance = observer.truth["collisions"], round(observer.truth["distance"], 2)
-    tactics = [event.id for event in observer.events if (event.event, event.state) == ("tactic", "started")]
+    tactics = started_tactics(observer.events)
     if arguments.json:
         print(json.dumps({"collisions": collisions, "distance": distance, "tactics": tactics}))
     else:

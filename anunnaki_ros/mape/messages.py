@@ -6,7 +6,7 @@ guard -Tick-> monitor -Observation-> knowledge -State-> analyze -Analysis-> plan
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, is_dataclass
 from functools import cache
 from types import UnionType
@@ -153,6 +153,10 @@ class Event:
             return f"{self.id} {self.state}"
         subject = f"tactic {self.id}" if self.event == "tactic" else f"{self.id} stop"
         return f"{subject} {self.state}: {self.cause}" if self.cause else f"{subject} {self.state}"
+
+
+def started_tactics(events: Iterable[Event]) -> list[str]:
+    return [event.id for event in events if (event.event, event.state) == ("tactic", "started")]
 
 
 def encode(message: object) -> str:

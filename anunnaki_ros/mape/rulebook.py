@@ -13,6 +13,7 @@ from anunnaki_ros.logic.degree import TRUE
 from anunnaki_ros.logic.functions import VERDICT_PROBES
 from anunnaki_ros.logic.tree import Call, Constant, Expression, Name, Tree, walk
 from anunnaki_ros.logic.values import member
+from anunnaki_ros.mape.actions import Action
 from anunnaki_ros.mape.messages import Bundle
 from anunnaki_ros.mape.profile import Profile, read_profile
 from anunnaki_ros.mape.tactics import Tactic, check_escalation, load_tactics
@@ -26,6 +27,10 @@ class Rulebook:
     warnings: tuple[Problem, ...]
     bundle: Bundle
     revision: str
+
+    def actions(self) -> Iterator[Action]:
+        for tactic in self.tactics.values():
+            yield from tactic.actions + tactic.undo
 
     def expressions(self) -> Iterator[Expression]:
         yield from (goal.condition for goal in self.graph.goals.values() if goal.condition)

@@ -75,6 +75,12 @@ def stamp_of(message: Any) -> tuple[int, int] | None:
     return None if _get(stamp, "nanosec") is _ABSENT else (_get(stamp, "sec"), _get(stamp, "nanosec"))
 
 
+def seconds_of(message: Any) -> float:
+    """A message's header stamp in seconds; 0 if it has none."""
+    seconds, nanoseconds = stamp_of(message) or (0, 0)
+    return seconds + nanoseconds / 1e9
+
+
 def _get(message: Any, name: str) -> Any:
     if type(message) is dict:
         return message.get(name, _ABSENT)

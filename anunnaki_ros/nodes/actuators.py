@@ -48,7 +48,7 @@ class Actuators:
 
     def prepare(self, rulebook: Rulebook) -> None:
         """Connects ahead of need: discovery takes time, and what is sent before it ends may be lost."""
-        for action in (action for tactic in rulebook.tactics.values() for action in tactic.actions + tactic.undo):
+        for action in rulebook.actions():
             if isinstance(action, Set) and action.knob in self._knobs:
                 for kind in (GetParameters, SetParameters):
                     self._client_of(self._knobs[action.knob].node, kind)

@@ -95,7 +95,7 @@ def check_interfaces(rulebook: Rulebook) -> None:
         for signal in (signal for signal in agent.signals.values() if signal.reads_images):
             if not importlib.util.find_spec("cv2"):
                 raise signal.expression.place.error("reading images needs OpenCV", "install python3-opencv")
-    for action in (action for tactic in rulebook.tactics.values() for action in tactic.actions + tactic.undo):
+    for action in rulebook.actions():
         with report.collecting():
             try:
                 if isinstance(action, Send):

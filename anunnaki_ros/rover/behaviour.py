@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from anunnaki_ros.logic.history import held_since, lasted
-from anunnaki_ros.mape.signals import field, nearest_range, stamp_of, yaw
+from anunnaki_ros.mape.signals import field, nearest_range, seconds_of, yaw
 from anunnaki_ros.rover.shapes import Point
 
 GREEN, YELLOW = "#00ff00", "#ffff00"
@@ -85,8 +85,7 @@ class Behaviour:
         return {}
 
     def _cycle(self, odometry: Any) -> dict[str, Any]:
-        seconds, nanoseconds = stamp_of(odometry) or (0, 0)
-        self._t = t = seconds + nanoseconds / 1e9
+        self._t = t = seconds_of(odometry)
         self._visited = self._visited or [t] * len(self._waypoints)
         if self.settings.mode == "auto":
             speed, turn = self._patrol(odometry)

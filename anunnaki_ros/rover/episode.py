@@ -7,7 +7,7 @@ from typing import Any
 
 from anunnaki_ros.mape.guard import Velocity
 from anunnaki_ros.mape.loop import Loop
-from anunnaki_ros.mape.messages import Event, Job
+from anunnaki_ros.mape.messages import Event, Job, started_tactics
 from anunnaki_ros.mape.rulebook import Rulebook
 from anunnaki_ros.rover.behaviour import INPUTS, Behaviour
 from anunnaki_ros.rover.scenario import Scenario
@@ -32,7 +32,7 @@ class Episode:
 
     @property
     def tactics(self) -> list[str]:
-        return [event.id for event in self.events if (event.event, event.state) == ("tactic", "started")]
+        return started_tactics(self.events)
 
     @property
     def over(self) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from anunnaki_ros.mape.signals import field, stamp_of, yaw
+from anunnaki_ros.mape.signals import field, seconds_of, yaw
 from anunnaki_ros.rover.body import CAMERA, Body, clamp
 from anunnaki_ros.rover.gazebo.links import figure_topic
 from anunnaki_ros.rover.scenario import Scenario
@@ -52,7 +52,7 @@ class GazeboBody(Body):
         return self._unsilenced(messages) if warm else {}
 
     def _on_truth(self, odometry: Any) -> dict[str, Any]:
-        if (seconds := _time(odometry) - self.t) <= 0:
+        if (seconds := seconds_of(odometry) - self.t) <= 0:
             return {}
         self._advance(self.t + seconds)
         place, self.heading = _pose(odometry)
@@ -68,7 +68,7 @@ class GazeboBody(Body):
         """Keeps a figure on its path: the script's own velocity, and a pull towards where it should be."""
         place, heading = _pose(odometry)
         figure, elapsed, period = self.scenario.cast[index], self.script_time, 1 / FIGURE_RATE
-        when = 0.0 if elapsed is None else elapsed + _time(odometry) - self.t
+        when = 0.0 if elapsed is None else elapsed + seconds_of(odometry) - self.t
         now, soon = figure.at(when), figure.at(0.0 if elapsed is None else when + period)
         self.figures[index] = now._replace(x=place.x, y=place.y, heading=heading)
         dx = (soon.x - now.x) / period + 3 * (now.x - place.x)
@@ -78,11 +78,6 @@ class GazeboBody(Body):
         cos, sin = math.cos(heading + turn * period / 2), math.sin(heading + turn * period / 2)
         twist = {"linear": {"x": dx * cos + dy * sin, "y": dy * cos - dx * sin}, "angular": {"z": turn}}
         return {figure_topic(index, "cmd_vel"): twist, figure_topic(index, "gait"): {"data": soon.gait}}
-
-
-def _time(odometry: Any) -> float:
-    seconds, nanoseconds = stamp_of(odometry) or (0, 0)
-    return seconds + nanoseconds / 1e9
 
 
 def _pose(odometry: Any) -> tuple[Point, float]:
