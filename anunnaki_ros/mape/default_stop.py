@@ -60,6 +60,7 @@ class DefaultStop:
         self._free_since: float | None = None
         self._gap: Gap | None = None
         self._recent = False  # whether it let the robot go on less than RELAPSE ago
+        self._warned = False  # whether a violation has had its one answer since the robot last went undisturbed
 
     def fail(
         self, now: float, roots: str, cause: str, values: Mapping[str, Any], grace: float, tactics: Tactics
@@ -79,8 +80,9 @@ class DefaultStop:
         elif not stopped:
             # A tactic at work, or a forward stop, answers once. To stop again so soon is to creep on.
             answered = tactics.busy or "forward" in tactics.stops
-            if not answered or (self._recent and not self.reason):
+            if not answered or (self._warned and not self.reason):
                 self.latch = self.latch or cause
+            self._warned = True
         self.reason = cause
 
     def hold(self, now: float, rulebook: Rulebook, t: float, values: Mapping[str, Any], tactics: Tactics) -> None:
@@ -89,6 +91,7 @@ class DefaultStop:
         if not self.reason:
             self._free_since = held_since(self._free_since, not tactics.busy, now)
             self._recent &= not lasted(self._free_since, RELAPSE, now)
+            self._warned &= self._recent
             return
         self.missing = self._gap.missing(rulebook.graph, t, values) if self._gap else []
         if not self._recent:

@@ -156,6 +156,15 @@ def test_the_robot_does_not_creep_on(tmp_path, tactic):
     assert "latched" in robot.reasons
 
 
+def test_a_stop_for_unknown_data_does_not_use_up_the_one_answer_to_a_violation(driving):
+    robot = driving(on_failure(f'{SLOW}<expect within="2">satisfied(G)</expect>'))
+    assert (robot.run(0.8, clear=None)[-1], robot.run(2, clear=True)[-1]) == (0, 1)
+    assert (robot.run(1, clear=False)[-1], robot.run(2, clear=True)[-1]) == (0, 1)
+    assert (robot.run(0.8, clear=None)[-1], robot.run(2, clear=True)[-1]) == (0, 1)
+    robot.run(1, clear=False)
+    assert "latched" in robot.reasons
+
+
 def test_stops_that_are_far_apart_are_no_creeping(driving):
     robot = driving(on_failure(f'{SLOW}<expect within="2">satisfied(G)</expect>'))
     for _ in range(3):
