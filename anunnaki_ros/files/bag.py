@@ -58,6 +58,11 @@ def _reading(place: Place) -> Iterator[None]:
         raise place.error(f"cannot read the bag: {error or type(error).__name__}") from None
 
 
+def is_bag(path: Path) -> bool:
+    files = path.iterdir() if path.is_dir() else [path]
+    return path.name == "metadata.yaml" or any(file.name.endswith(_STORAGE) for file in files)
+
+
 @contextmanager
 def open_bag(path: Path, report: Report) -> Iterator[Bag]:
     place = Place(str(path))

@@ -44,6 +44,10 @@ class InputError(Exception):
         super().__init__("\n".join(map(str, self.problems)))
 
 
+class NetworkError(Exception):
+    """A neural network gave no usable answer."""
+
+
 class Report:
     """Gathers problems, so that one run names them all."""
 

@@ -30,6 +30,14 @@ def read_bytes(path: Path, cited_at: Place | None = None) -> bytes:
     return data
 
 
+def read_lines(path: Path, cited_at: Place | None = None) -> list[str]:
+    """Without the spaces round each, or empty ones at the end."""
+    try:
+        return [line.strip() for line in read_bytes(path, cited_at).decode("utf-8-sig").rstrip().splitlines()]
+    except UnicodeDecodeError:
+        raise Place(str(path)).error("the file is not UTF-8 text", "save it as UTF-8") from None
+
+
 class Sources:
     """Remembers each answer that the disk gave. Made from another's `answers`, it repeats that load with no disk."""
 

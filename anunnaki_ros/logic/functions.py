@@ -79,6 +79,7 @@ PLAIN: Mapping[str, Function] = {
     "greater": _ordering(operator.lt, swap=True),
     "greater_equal": _ordering(operator.le, swap=True),
     "has": Function(("any",), "condition", values.has),
+    "lookup": Function(("list", "list", "any"), "any", values.lookup),
     "abs": Function(("number",), "number", values.absolute),
     "min": _extreme(min),
     "max": _extreme(max),

@@ -137,6 +137,12 @@ def member(item: Any, container: Any) -> Degree:
     return any_of(FALSE, *(equal(item, other) for other in container))
 
 
+def lookup(keys: Any, items: Any, key: Any) -> Any:
+    if not (kind_of(keys) == kind_of(items) == "list"):
+        return None
+    return next((item for each, item in zip(keys, items, strict=False) if equal(each, key) == TRUE), None)
+
+
 def has(value: Any) -> Degree:
     """Whether there is something: true, any number, or a text or list that is not empty."""
     kind = kind_of(value)

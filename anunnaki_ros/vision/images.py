@@ -92,10 +92,17 @@ def decode_depth(message: Any) -> NDArray[np.float32]:
 
 
 def encode(pixels: Pixels, header: Any) -> dict[str, Any]:
-    """The fields of an Image."""
+    """The fields of an Image, in colour or grey."""
     height, width = pixels.shape[:2]
-    size = {"height": height, "width": width, "step": 3 * width}
-    return {"header": header, **size, "encoding": "rgb8", "data": pixels.tobytes()}
+    size = {"height": height, "width": width, "step": pixels.size // height}
+    return {"header": header, **size, "encoding": "rgb8" if pixels.ndim == 3 else "mono8", "data": pixels.tobytes()}
+
+
+def resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+    """Without aliasing. It halves first, since OpenCV averages over other areas slowly."""
+    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
+        pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2))
+    return cv2.resize(pixels, size)
 
 
 def brightness(pixels: Pixels) -> float:

@@ -1,0 +1,152 @@
+"""A model card: how to feed an ONNX file, and how to read its answer."""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from anunnaki_ros.files.problems import Place
+from anunnaki_ros.files.sources import read_bytes, read_lines
+from anunnaki_ros.files.writing import write_text
+from anunnaki_ros.files.yaml import Entry, parse_document
+
+#: Each layout, with the outputs that it reads.
+LAYOUTS = {
+    "yolov8": ("boxes",),
+    "yolov5": ("boxes",),
+    "detr": ("scores", "boxes"),
+    "boxes": ("boxes", "scores", "labels"),
+    "classifier": ("scores",),
+}
+_INPUT_CHOICES = {"fit": ("pad", "stretch"), "order": ("rgb", "bgr")}
+_OUTPUT_CHOICES = {
+    "units": ("pixels", "fractions"),
+    "corners": ("xyxy", "yxyx"),
+    "activation": ("softmax", "sigmoid", "none"),
+}
+
+
+@dataclass(frozen=True)
+class Card:
+    path: Path
+    network: Path
+    network_at: Place
+    layout: str
+    labels: tuple[str, ...]
+    size: tuple[int, int]  # width, height
+    safety: tuple[str, ...] = ()
+    sha256: str = ""
+    threshold: float = 0.5
+    overlap: float = 0.6
+    fit: str = "pad"
+    order: str = "rgb"
+    scale: float = 1 / 255
+    mean: tuple[float, ...] = (0.0, 0.0, 0.0)
+    std: tuple[float, ...] = (1.0, 1.0, 1.0)
+    mask: str = ""
+    outputs: Mapping[str, str] = field(default_factory=dict)  # the network's name for each of the layout's
+    units: str = "pixels"
+    corners: str = "xyxy"
+    activation: str = "softmax"
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+
+def read_card(path: Path) -> Card:
+    required = ("network", "layout", "labels", "input")
+    optional = ("sha256", "safety", "threshold", "overlap", "output", "about")
+    keys = parse_document(read_bytes(path), path, "model card", required, optional)
+    layout, labels = keys["layout"].choice(LAYOUTS), _labels(keys["labels"], path)
+    feed = keys["input"].fields(("size",), (*_INPUT_CHOICES, "scale", "mean", "std", "mask"))
+    answer = keys["output"].mapping((*LAYOUTS[layout], *_OUTPUT_CHOICES)) if "output" in keys else {}
+    given, choices = {**feed, **answer}, {**_INPUT_CHOICES, **_OUTPUT_CHOICES}
+    settings: dict[str, Any] = {"fit": "pad" if layout.startswith("yolo") else "stretch"}
+    settings.update({key: given[key].choice(options) for key, options in choices.items() if key in given})
+    settings.update({key: keys[key].number(0, 1) for key in ("threshold", "overlap") if key in keys})
+    settings.update({key: _per_channel(feed[key]) for key in ("mean", "std") if key in feed})
+    if "std" in feed and min(settings["std"]) <= 0:
+        raise feed["std"].place.error("'std' must be above 0")
+    if "scale" in feed:
+        settings["scale"] = feed["scale"].positive()
+    if max(settings.get("mean", (0,))) > 255 * settings.get("scale", 1 / 255):
+        raise feed["mean"].place.error(
+            "the mean is beyond any pixel after 'scale'", "for pixels up to 255, add scale: 1"
+        )
+    if "mask" in feed:
+        settings["mask"] = feed["mask"].text()
+    sides = [int(item.number(8, 4096)) for item in feed["size"].items()]
+    if len(sides) not in (1, 2):
+        raise feed["size"].place.error("'size' is [width, height]")
+    return Card(
+        path=path,
+        network=path.parent / keys["network"].text(),
+        network_at=keys["network"].place,
+        layout=layout,
+        labels=labels,
+        size=(sides[0], sides[-1]),
+        safety=tuple(item.choice(labels) for item in keys["safety"].items()) if "safety" in keys else (),
+        sha256=sha256_in(keys["sha256"]) if "sha256" in keys else "",
+        outputs={key: str(answer[key].plain()) for key in LAYOUTS[layout] if key in answer},
+        **settings,
+    )
+
+
+def sha256_in(entry: Entry) -> str:
+    if not re.fullmatch("[0-9a-f]{64}", text := entry.text().lower()):
+        raise entry.place.error(f"'{entry.key}' must be 64 hexadecimal digits")
+    return text
+
+
+def _per_channel(entry: Entry) -> tuple[float, ...]:
+    return entry.numbers(3) if isinstance(entry.value, list) else (entry.number(),) * 3
+
+
+def _labels(entry: Entry, card: Path) -> tuple[str, ...]:
+    """A list, a text file with one on each line, or the config.json of a Hugging Face model."""
+    path = card.parent / str(entry.value)
+    if isinstance(entry.value, str) and path.suffix.lower() == ".json":
+        try:
+            names = {int(key): name for key, name in json.loads(read_bytes(path, entry.place))["id2label"].items()}
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise entry.place.error(f"{path} is no JSON with an id2label") from None
+        labels = [names.get(number, "N/A") for number in range(len(names))]
+    elif isinstance(entry.value, str) and path.suffix.lower() in (".txt", ".names"):
+        labels = read_lines(path, entry.place)
+    else:
+        labels = [item.plain() for item in entry.items()]
+    if not labels or not all(isinstance(label, str | int) for label in labels):
+        raise entry.place.error("'labels' must list the classes' names, in the network's order")
+    return tuple(map(str, labels))
+
+
+def fields_of(card: Card) -> dict[str, Any]:
+    """As they are written, beside its network. Defaults are left out."""
+
+    def given(*keys: str) -> dict[str, Any]:
+        return {key: getattr(card, key) for key in keys if getattr(card, key) != getattr(Card, key)}
+
+    output = {**card.outputs, **given(*_OUTPUT_CHOICES)}
+    return {
+        "network": card.network.name,
+        "layout": card.layout,
+        "labels": card.labels,
+        "input": {"size": card.size, "fit": card.fit, **given("order", "scale", "mean", "std", "mask")},
+        **({"output": output} if output else {}),
+        **given("sha256", "safety", "threshold", "overlap"),
+    }
+
+
+def write_card(path: Path, fields: Mapping[str, Any]) -> None:
+    yaml, text = YAML(), io.StringIO()
+    yaml.default_flow_style, yaml.width = None, 110
+    yaml.dump(json.loads(json.dumps({"version": 1, **fields})), text)
+    write_text(path, re.sub(r" +\n", "\n", text.getvalue()))

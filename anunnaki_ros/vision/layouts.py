@@ -1,0 +1,81 @@
+"""The adapters: from each layout's raw outputs to candidate boxes in the pixels of the network's input."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from anunnaki_ros.files.problems import NetworkError
+from anunnaki_ros.vision.boxes import Array
+from anunnaki_ros.vision.card import Card
+
+
+class Candidates(NamedTuple):
+    xyxy: Array
+    scores: Array  # candidates x classes
+
+
+def _shaped(output: Array, what: str, *shape: int) -> Array:
+    """Without its batch axis. In `shape`, 0 stands for any length."""
+    sides = output.shape[1:] if output.ndim > len(shape) and len(output) == 1 else output.shape
+    if len(sides) != len(shape) or any(want not in (0, side) for want, side in zip(shape, sides, strict=True)):
+        wanted = " x ".join(str(side or "N") for side in shape)
+        raise NetworkError(f"the {what} are {' x '.join(map(str, output.shape))}, and the card calls for {wanted}")
+    return output.reshape(sides).astype(np.float32, copy=False)
+
+
+def _from_centres(boxes: Array) -> Array:
+    return np.hstack([boxes[:, :2] - boxes[:, 2:4] / 2, boxes[:, :2] + boxes[:, 2:4] / 2])
+
+
+def _in_pixels(xyxy: Array, card: Card) -> Array:
+    return xyxy * (card.size * 2) if card.units == "fractions" else xyxy
+
+
+def _activated(raw: Array, card: Card) -> Array:
+    if card.activation == "softmax":
+        raw = np.exp(raw - raw.max(axis=-1, keepdims=True))
+        raw /= raw.sum(axis=-1, keepdims=True)
+    elif card.activation == "sigmoid":
+        raw = (1 + np.tanh(raw / 2)) / 2
+    return raw
+
+
+def _yolov8(outputs: Mapping[str, Array], card: Card) -> Candidates:
+    rows = _shaped(outputs["boxes"], "boxes", 4 + len(card.labels), 0).T
+    return Candidates(_in_pixels(_from_centres(rows), card), rows[:, 4:])
+
+
+def _yolov5(outputs: Mapping[str, Array], card: Card) -> Candidates:
+    rows = _shaped(outputs["boxes"], "boxes", 0, 5 + len(card.labels))
+    return Candidates(_in_pixels(_from_centres(rows), card), rows[:, 4:5] * rows[:, 5:])
+
+
+def _detr(outputs: Mapping[str, Array], card: Card) -> Candidates:
+    # Under a softmax, one class more stands for "nothing".
+    logits = _shaped(outputs["scores"], "scores", 0, len(card.labels) + (card.activation == "softmax"))
+    boxes = _shaped(outputs["boxes"], "boxes", len(logits), 4)
+    return Candidates(_from_centres(boxes) * (card.size * 2), _activated(logits, card)[:, : len(card.labels)])
+
+
+def _boxes(outputs: Mapping[str, Array], card: Card) -> Candidates:
+    boxes = _shaped(outputs["boxes"], "boxes", 0, 4)
+    scores, classes = (_shaped(outputs[key], key, len(boxes)) for key in ("scores", "labels"))
+    if not np.isin(classes[scores >= card.threshold], range(len(card.labels))).all():
+        raise NetworkError(f"it found the class {classes.max():g}, and the card lists {len(card.labels)} from 0 on")
+    table = scores[:, None] * (classes[:, None] == np.arange(len(card.labels)))
+    return Candidates(_in_pixels(boxes[:, [1, 0, 3, 2]] if card.corners == "yxyx" else boxes, card), table)
+
+
+def _classifier(outputs: Mapping[str, Array], card: Card) -> Candidates:
+    raw = _shaped(outputs["scores"], "scores", len(card.labels))
+    if card.activation == "softmax" and raw.min() >= 0 and abs(raw.sum() - 1) < 1e-3:
+        raise NetworkError("its scores are probabilities already: write output: {activation: none}")
+    return Candidates(np.array([[0.0, 0.0, *card.size]]), _activated(raw, card)[None])
+
+
+ADAPTERS: dict[str, Callable[[Mapping[str, Array], Card], Candidates]] = {
+    adapter.__name__[1:]: adapter for adapter in (_yolov8, _yolov5, _detr, _boxes, _classifier)
+}

@@ -1,0 +1,66 @@
+"""An ONNX file, running on the fastest provider that works."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from anunnaki_ros.files.problems import NetworkError, Place
+from anunnaki_ros.vision.boxes import Array
+
+PROVIDERS = ("TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider")
+
+
+def fingerprint(path: Path, cited_at: Place) -> str:
+    """The SHA-256 of a network, and of the weights that an exporter may have put beside it."""
+    digest = hashlib.sha256()
+    try:
+        for file in (path, *filter(Path.is_file, (path.with_name(path.name + end) for end in (".data", "_data")))):
+            digest.update(file.read_bytes())
+    except OSError as error:
+        hint = "its path is relative to the card"
+        raise cited_at.error(f"cannot read the network {path}: {error.strerror}", hint) from None
+    return digest.hexdigest()
+
+
+class Network:
+    def __init__(self, source: Path | bytes, place: Place, trial: Callable[[Any], Mapping[str, Array]]) -> None:
+        """`trial` gives inputs for a session. A provider is taken only once it has run them: one that is listed may
+        still lack its libraries, or a kernel."""
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # more would take the cores from the safety path
+        options.log_severity_level = 4
+        offered, failure = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()], ""
+        for index, self.provider in enumerate(offered):
+            try:
+                self._session = onnxruntime.InferenceSession(
+                    source if isinstance(source, bytes) else str(source), options, providers=offered[index:]
+                )
+            except Exception as error:  # onnxruntime's errors share no other base
+                failure = str(error)
+                continue
+            self._session.disable_fallback()
+            self.outputs: list[str] = [output.name for output in self._session.get_outputs()]
+            inputs = trial(self._session)
+            try:
+                if self._session.get_providers()[0] == self.provider:
+                    self.run(inputs)
+                    return
+            except NetworkError as error:
+                failure = str(error)
+        raise place.error(f"the network cannot run: {' '.join(failure.split())[:400]}")
+
+    def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
+        try:
+            outputs = self._session.run(None, inputs)
+        except Exception as error:
+            raise NetworkError(str(error)) from None
+        # NaN compares as "nothing found", and as "nothing wrong".
+        if any(output.dtype.kind == "f" and np.isnan(output).any() for output in outputs):
+            raise NetworkError("its output is not a number")
+        return dict(zip(self.outputs, outputs, strict=True))

@@ -1,0 +1,107 @@
+"""The behaviour oracle at run time: from a frame to how far each model can be trusted on it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from anunnaki_ros.files.sources import read_bytes
+from anunnaki_ros.files.yaml import parse_document
+from anunnaki_ros.vision.boxes import Array
+from anunnaki_ros.vision.card import sha256_in
+from anunnaki_ros.vision.images import Pixels, resized
+from anunnaki_ros.vision.network import Network, fingerprint
+from anunnaki_ros.vision.quality import flaws
+from anunnaki_ros.vision.weather import EFFECTS
+
+SIZE = (192, 144)
+OUTPUTS = ("chances", "effects", "parameters", "interference", "strangeness")
+DAMAGE = ("covered", "blurred", "noisy", "unfamiliar")
+#: Seconds for which a camera may repeat one picture. Any real one has noise.
+FROZEN = 0.5
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the network and the frame's measures say, before any threshold."""
+
+    chances: Array  # models x categories
+    effects: Array  # of clear weather, and then of each effect
+    parameters: Array  # of all effects, each from 0 to 1
+    interference: Array  # a coarse map, from 0 to 1
+    damage: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    categories: Mapping[str, int]  # by model; 0 is trusted, and the last is the worst
+    context: Mapping[str, Any]  # its `kind`, and the parameters of that
+    interference: Array
+
+
+def read_frame(network: Network, pixels: Pixels) -> Reading:
+    small = resized(pixels, SIZE)
+    outputs = network.run({"image": np.ascontiguousarray(small.transpose(2, 0, 1))[None] * np.float32(1 / 255)})
+    chances, effects, parameters, interference, strangeness = (outputs[name][0] for name in OUTPUTS)
+    return Reading(chances, effects, parameters, interference[0], {**flaws(small), "unfamiliar": float(strangeness)})
+
+
+def blank(session: Any) -> dict[str, Array]:
+    return {"image": np.zeros((1, 3, *SIZE[::-1]), np.float32)}
+
+
+class Oracle:
+    def __init__(self, path: Path) -> None:
+        required = ("network", "sha256", "categories", "effects", "models", "limits")
+        keys = parse_document(read_bytes(path), path, "oracle's card", required, ("about",))
+        file, place = path.parent / keys["network"].text(), keys["network"].place
+        if fingerprint(file, place) != sha256_in(keys["sha256"]):
+            raise place.error(f"{file} is not the file that the card was written for", "restore it, or run enlil again")
+        self.categories = [item.text() for item in keys["categories"].items()]
+        self.effects = [item.choice(EFFECTS) for item in keys["effects"].items()]
+        models = {name: entry.fields(("sha256", "trust_from")) for name, entry in keys["models"].mapping().items()}
+        #: The networks that it speaks of, by their models' names.
+        self.networks = {name: sha256_in(model["sha256"]) for name, model in models.items()}
+        self._trust_from = [model["trust_from"].number(0, 1) for model in models.values()]
+        self._limits = {name: entry.positive() for name, entry in keys["limits"].fields(DAMAGE).items()}
+        self.network = Network(file, place, blank)
+        reading = read_frame(self.network, np.zeros((8, 8, 3), np.uint8))
+        if (*reading.chances.shape, len(reading.effects)) != (len(models), len(self.categories), len(self.effects) + 1):
+            raise place.error("the card's models, categories and effects are not those of the network")
+        self._last: tuple[Pixels, float] | None = None
+
+    def judge(self, pixels: Pixels, t: float | None = None) -> Verdict:
+        """With `t` in seconds, the frame is the next of a stream, which may have frozen. Raises NetworkError."""
+        reading = read_frame(self.network, pixels)
+        return self.decide(reading, t is not None and self._frozen(pixels, t))
+
+    def decide(self, reading: Reading, frozen: bool = False) -> Verdict:
+        damage = ["frozen"] * frozen + [name for name in DAMAGE if reading.damage[name] > self._limits[name]]
+        categories, worst = {}, len(self.categories) - 1
+        for name, chances, least in zip(self.networks, reading.chances.tolist(), self._trust_from, strict=True):
+            if damage or chances[0] <= least:
+                categories[name] = worst if damage else max(range(worst, 0, -1), key=chances.__getitem__)
+            else:
+                categories[name] = 0
+        context = self._weather(reading)
+        # Weather that is bad enough looks like damage too, and is the better answer to "why?".
+        if frozen or (damage and (context["kind"] == "clear" or reading.chances[:, -1].min() < 0.5)):
+            context = {"kind": damage[0]}
+        return Verdict(categories, context, reading.interference)
+
+    def _weather(self, reading: Reading) -> dict[str, Any]:
+        if not (index := int(reading.effects.argmax())):
+            return {"kind": "clear"}
+        *before, effect = (EFFECTS[name] for name in self.effects[:index])
+        shares = reading.parameters[sum(len(each.parameters) for each in before) :].tolist()
+        pairs = zip(effect.parameters, shares, strict=False)
+        return {"kind": effect.name} | {x.name: round(x.low + share * (x.high - x.low), 2) for x, share in pairs}
+
+    def _frozen(self, pixels: Pixels, t: float) -> bool:
+        if self._last is None or t < self._last[1] or not np.array_equal(pixels, self._last[0]):
+            self._last = pixels, t
+        return t - self._last[1] >= FROZEN
