@@ -17,7 +17,7 @@ CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v
 GAZEBO_PACKAGES := python=3.11 gz-sim9 gz-transport14-python gz-msgs11-python mesa-llvmpipe
 HAVE_GAZEBO := $(BIN)/python -c 'from anunnaki_ros.nodes.gazebo_install import find_gazebo; exit(not find_gazebo())'
 
-.PHONY: env gazebo demo test lint
+.PHONY: env train-env gazebo demo models test lint
 
 env: $(ENV)
 
@@ -26,11 +26,14 @@ $(ENV): setup.py
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '$(EXTRAS)'
 	@# A sourced ROS 2 may lack OpenCV. Later builds than these would replace Humble's NumPy 1.
 	$(BIN)/python -c 'import cv2' 2>/dev/null || $(BIN)/python -m pip install --quiet 'opencv-python-headless<4.12'
+	$(BIN)/python -c 'import onnxruntime' 2>/dev/null || $(BIN)/python -m pip install --quiet onnxruntime
 	touch $@
 
 .venv/.with-%: $(ENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	touch $@
+
+train-env: .venv/.with-train
 
 gazebo: env
 ifdef CONDA
@@ -43,11 +46,15 @@ endif
 demo: env $(if $(findstring gazebo,$(ARGS)),gazebo)
 	@$(BIN)/anunnaki demo $(ARGS)
 
+models: train-env gazebo
+	@test -d '$(PHOTOS)/coco_train2017' || { echo "Add PHOTOS=DIR, a folder that holds coco_train2017 and coco_val2017."; exit 2; }
+	$(MAKE) -f models/Makefile
+
 # ROS 2's own pytest plug-ins do not load under a current pytest.
-test: .venv/.with-test gazebo
+test: train-env .venv/.with-test gazebo
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest $(ARGS)
 
-lint: .venv/.with-lint
+lint: train-env .venv/.with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -12,6 +12,8 @@ NODES = [
     "plan",
     "execute",
     "guard",
+    "behavior_oracle",
+    "model_manager",
     "rover",
     "twin",
     "gazebo",
@@ -20,11 +22,12 @@ NODES = [
     "weather",
 ]
 OPENCV = "opencv-python-headless>=4.5"
+ONNXRUNTIME = "onnxruntime>=1.11"
 SHARED = [
     path
-    for folder in ["launch", "config", "goal_models", "tactics", "sim"]
+    for folder in ["launch", "config", "goal_models", "tactics", "models", "sim"]
     for path in sorted(Path(folder).rglob("*"))
-    if path.is_file() and "__pycache__" not in path.parts
+    if path.is_file() and path.name != "Makefile" and "__pycache__" not in path.parts
 ]
 
 setup(
@@ -42,13 +45,17 @@ setup(
     install_requires=["lxml>=4.8", "numpy>=1.21", "rich>=11", "rosbags>=0.11.9", "ruamel.yaml>=0.17"],
     extras_require={
         # Not required, since pip cannot see a system's OpenCV, and would shadow it with one that has no GStreamer.
-        "vision": [OPENCV],
+        # The same goes for onnxruntime, and a build of it for a GPU.
+        "vision": [OPENCV, ONNXRUNTIME],
+        # For the searches and for training. Nothing of it is needed on a robot.
+        "train": ["matplotlib", "onnx", "onnx2torch", "scikit-learn", "timm>=1.0.8", "torch>=2.5", "torchvision"],
         # For machines without ROS 2. Never install these over a sourced one.
         "ros": [
             "ros-jazzy-rclpy==7.1.6",
             "ros-jazzy-common-interfaces==5.3.6",
             "ros-jazzy-rmw-fastrtps-cpp==8.4.3",
             OPENCV,
+            ONNXRUNTIME,
         ],
         "test": [
             "aiosmtpd",
@@ -57,6 +64,7 @@ setup(
             "hypothesis",
             "pytest>=7",
             "rtamt==0.4.10; python_version < '3.13'",
+            "transformers",
             "trustme",
         ],
         "lint": ["import-linter==2.18", "lxml-stubs==0.5.1", "mypy==2.5.0", "ruff==0.17.8"],

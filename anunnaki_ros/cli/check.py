@@ -14,6 +14,7 @@ from anunnaki_ros.files.yaml import is_yaml, parse_yaml
 from anunnaki_ros.goals.graph import GoalGraph, load_graph
 from anunnaki_ros.goals.library import READERS
 from anunnaki_ros.logic.functions import VERDICT_PROBES
+from anunnaki_ros.mape.detectors import check_detector
 from anunnaki_ros.mape.rulebook import load_rulebook
 from anunnaki_ros.mape.tactics import check_escalation, load_tactics
 
@@ -48,8 +49,21 @@ def main(arguments: Namespace) -> int:
 
 def _check_yaml(path: Path, data: bytes, report: Report) -> None:
     keys = parse_yaml(data, Place(str(path), 1), "file").mapping()
+    if "goal_models" not in keys and keys.keys() & {"network", "layout"}:
+        from anunnaki_ros.vision import model, oracle
+
+        (oracle.Oracle if "limits" in keys else model.Model)(path)
+        return
+    if "goal_models" not in keys and keys.keys() & {"effects", "categories"}:
+        from anunnaki_ros.search.spec import read_spec
+
+        read_spec(path)
+        return
     if not keys.keys() & {"world", "duration", "waypoints"}:
-        report.warnings.update(dict.fromkeys(load_rulebook(path).warnings))
+        rulebook = load_rulebook(path)
+        report.warnings.update(dict.fromkeys(rulebook.warnings))
+        for detector in rulebook.profile.detectors.values():
+            check_detector(detector, report)
         return
     from anunnaki_ros.rover import hardware, scenario  # they need OpenCV, which a profile does not
 

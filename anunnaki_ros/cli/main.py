@@ -10,10 +10,19 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from anunnaki_ros.files.problems import InputError
+from anunnaki_ros.cli.vision_arguments import add_commands
+from anunnaki_ros.files.problems import InputError, NetworkError
 
 _PROFILE = "a profile's file, or the name of one that comes with the package"
-_INSTALL = {"rosbags": "pip install rosbags", "cv2": "install python3-opencv, or pip install opencv-python-headless"}
+_INSTALL = {
+    "rosbags": "pip install rosbags",
+    "cv2": "install python3-opencv, or pip install opencv-python-headless",
+    "onnxruntime": "pip install onnxruntime, or the build for your GPU",
+    **dict.fromkeys(
+        ("torch", "torchvision", "timm", "onnx", "onnx2torch", "sklearn", "matplotlib"),
+        "in the package's folder, run `make train-env` or pip install '.[train]'",
+    ),
+}
 _SERVICES = {
     "stop": "stop the robot until a reset",
     "reset": "lift latched stops and undo tactics that wait for an operator",
@@ -37,7 +46,7 @@ def parser() -> argparse.ArgumentParser:
             sub.add_argument("--namespace", default="", help="the robot's namespace")
         return sub
 
-    check = command("check", "check", "check goal models, tactics, profiles, scenarios and hardware files", json=True)
+    check = command("check", "check", "check goal models, tactics, profiles, cards, scenarios and the like", json=True)
     check.add_argument("files", nargs="+", type=Path, metavar="FILE")
 
     evaluate = command("eval", "evaluate", "evaluate a goal model on one state", json=True)
@@ -63,6 +72,7 @@ def parser() -> argparse.ArgumentParser:
     demo.add_argument("--no-assurance", action="store_true", help="run the rover without the suite")
     demo.add_argument("--domain", type=int, choices=range(233), metavar="ID", help="ROS domain (default: a free one)")
 
+    add_commands(command)
     for name, text in _SERVICES.items():
         command(name, "operate", text, namespace=True)
     return top
@@ -77,6 +87,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return status
     except InputError as error:
         print(error, file=sys.stderr)
+    except NetworkError as error:
+        print(f"the network failed on an image: {error}", file=sys.stderr)
     except ModuleNotFoundError as error:
         hint = _INSTALL.get(error.name or "", "source a ROS 2, or run `make env`")
         print(f"anunnaki {arguments.command} needs {error.name}\n  hint: {hint}", file=sys.stderr)

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import cv2
 import numpy as np
 
+from anunnaki_ros.rover.lookout import Mount
 from anunnaki_ros.rover.scenario import Placement, World
-from anunnaki_ros.rover.scene.figures import look
 from anunnaki_ros.rover.scene.mesh import Array, facing, join
 from anunnaki_ros.rover.scene.site import GRASS, SKY, SUN, TEXELS, site
 from anunnaki_ros.vision.images import Pixels
 
-#: The camera as `sim/rover/model.sdf` has it: pixels, radians, and metres from the rover's centre.
-WIDTH, HEIGHT, FIELD_OF_VIEW, TILT, AHEAD, ABOVE = 320, 240, 1.4, 0.25, 0.11, 0.2
+WIDTH, HEIGHT = 320, 240
+FIELD_OF_VIEW, TILT, ABOVE, AHEAD = astuple(Mount())
 _NEAR = 0.05
 _SUBPIXEL = 4  # bits
 
@@ -28,6 +28,8 @@ class TrueBox:
     label: str
     xyxy: tuple[int, int, int, int]
     distance: float
+    figure: Placement
+    pixels: int  # how many show it
 
 
 @dataclass(frozen=True)
@@ -41,23 +43,20 @@ class Camera:
     def __init__(self, world: World, width: int = WIDTH, height: int = HEIGHT) -> None:
         self._site = site(world)
         self._size = width, height
-        self._focal = width / 2 / math.tan(FIELD_OF_VIEW / 2)
+        self._focal = Mount().focal(width)
         self._centre = np.array([width - 1, height - 1]) / 2
         self._right = ((np.arange(width) - self._centre[0]) / self._focal).astype(np.float32)
         self._down = ((np.arange(height) - self._centre[1]) / self._focal).astype(np.float32)
         self._prop_normals = facing(self._site.props.corners)
 
     def shoot(self, x: float, y: float, heading: float, figures: Sequence[Placement]) -> Shot:
-        cos, sin = math.cos(heading), math.sin(heading)
-        eye = np.array([x + AHEAD * cos, y + AHEAD * sin, ABOVE])
-        forward = np.array([cos * math.cos(TILT), sin * math.cos(TILT), math.sin(TILT)])
-        right = np.array([sin, -cos, 0])
-        axes = np.stack([right, np.cross(forward, right), forward], axis=1)
-
-        figures = [each for each in figures if (each.x - x) * cos + (each.y - y) * sin > -1]
-        bodies = [
-            look(each.kind, each.look).posed(each.gait).moved((each.x, each.y, 0), yaw=each.heading) for each in figures
+        (eye, axes), cos, sin = _viewpoint(x, y, heading), math.cos(heading), math.sin(heading)
+        figures = [
+            each
+            for each in figures
+            if (each.x - x) * cos + (each.y - y) * sin > abs((each.y - y) * cos - (each.x - x) * sin) - 1.5
         ]
+        bodies = [each.mesh() for each in figures]
         props, crowd = self._site.props, join(bodies)
         corners = np.concatenate([props.corners, crowd.corners])
         normals = np.concatenate([self._prop_normals, facing(crowd.corners)])
@@ -89,8 +88,14 @@ class Camera:
                     int(columns[mine].max()) + 1,
                     int(rows[mine].max()) + 1,
                 )
-                boxes.append(TrueBox(figure.kind, xyxy, math.hypot(figure.x - x, figure.y - y)))
+                boxes.append(TrueBox(figure.kind, xyxy, math.hypot(figure.x - x, figure.y - y), figure, mine.size))
         return Shot(pixels, depth, tuple(boxes))
+
+    def silhouette(self, x: float, y: float, heading: float, figure: Placement) -> int:
+        """How many pixels would show a figure if nothing hid it."""
+        (eye, axes), corners = _viewpoint(x, y, heading), figure.mesh().corners
+        front = np.einsum("ij,ij->i", corners[:, 0] - eye, facing(corners)) < 0
+        return int(np.count_nonzero(self._paint((corners[front] - eye) @ axes)))
 
     def _paint(self, seen: Array) -> Array:
         """For each pixel, 1 + the index of the nearest quad, or 0."""
@@ -133,6 +138,14 @@ class Camera:
             pixels[horizon:] = cv2.remap(ground.ground, along, across, cv2.INTER_LINEAR, borderValue=GRASS)
             depth[horizon:] = reach
         return pixels, depth
+
+
+def _viewpoint(x: float, y: float, heading: float) -> tuple[Array, Array]:
+    """Where the camera is, and its axes as columns: right, down and forward."""
+    cos, sin = math.cos(heading), math.sin(heading)
+    forward = np.array([cos * math.cos(TILT), sin * math.cos(TILT), math.sin(TILT)])
+    right = np.array([sin, -cos, 0])
+    return np.array([x + AHEAD * cos, y + AHEAD * sin, ABOVE]), np.stack([right, np.cross(forward, right), forward], 1)
 
 
 def _clip(quad: Array) -> Array:

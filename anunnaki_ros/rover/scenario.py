@@ -11,8 +11,10 @@ from typing import NamedTuple
 from anunnaki_ros.files.problems import Place
 from anunnaki_ros.files.sources import read_bytes
 from anunnaki_ros.files.yaml import Entry, parse_document
+from anunnaki_ros.rover.scene.figures import look
+from anunnaki_ros.rover.scene.mesh import Mesh
 from anunnaki_ros.rover.scene.props import ON_BOXES, ON_DISCS
-from anunnaki_ros.rover.shapes import Box, Disc, Point
+from anunnaki_ros.rover.shapes import Box, Disc, Point, Pose
 from anunnaki_ros.vision.weather import Context, read_contexts
 
 #: Each sensor that can drop out, with its topic.
@@ -37,6 +39,9 @@ class Placement(NamedTuple):
     y: float
     heading: float
     gait: float = 0.0  # the angle of its legs
+
+    def mesh(self) -> Mesh:
+        return look(self.kind, self.look).posed(self.gait).moved((self.x, self.y, 0), yaw=self.heading)
 
 
 @dataclass(frozen=True)
@@ -83,8 +88,7 @@ class World:
 
     def from_start(self, x: float, y: float) -> Point:
         """A place as odometry has it, which begins at 0."""
-        dx, dy, cos, sin = x - self.start[0], y - self.start[1], math.cos(self.start[2]), math.sin(self.start[2])
-        return Point(dx * cos + dy * sin, dy * cos - dx * sin)
+        return Pose(*self.start).local(x, y)
 
     @property
     def route(self) -> list[Point]:
@@ -187,17 +191,17 @@ def _figure(entry: Entry, kind: str) -> Figure:
         raise entry.place.error(
             f"a {kind} has either a path or a place", "write path: [[time, x, y], ...] or at: [x, y, heading]"
         )
-    look = int(keys["look"].number()) if "look" in keys else 0
+    seed = int(keys["look"].number()) if "look" in keys else 0
     if "at" in keys:
         x, y, heading = _metres(keys["at"], 3)
-        return Figure(((0.0, x, y),), kind, look, heading)
+        return Figure(((0.0, x, y),), kind, seed, heading)
     path = tuple(point.numbers(3) for point in keys["path"].items())
     if not path or any(later[0] <= earlier[0] for earlier, later in pairwise(path)):
         raise entry.place.error("a path is a list of [time, x, y], with rising times")
     repeat = "repeat" in keys and keys["repeat"].flag()
     if repeat and path[0][1:] != path[-1][1:]:
         raise entry.place.error("a path that repeats must end where it begins")
-    return Figure(path, kind, look, repeat=repeat)
+    return Figure(path, kind, seed, repeat=repeat)
 
 
 def _happening(entry: Entry, seed: int) -> Happening:

@@ -11,6 +11,21 @@ class Point(NamedTuple):
     y: float
 
 
+class Pose(NamedTuple):
+    x: float
+    y: float
+    heading: float
+
+    def local(self, x: float, y: float) -> Point:
+        """How far a place is ahead, and to the left."""
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        return Point((x - self.x) * cos + (y - self.y) * sin, (y - self.y) * cos - (x - self.x) * sin)
+
+    def placed(self, local: Point) -> Point:
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        return Point(self.x + local.x * cos - local.y * sin, self.y + local.x * sin + local.y * cos)
+
+
 class Disc(NamedTuple):
     x: float
     y: float

@@ -23,6 +23,8 @@ OUTPUTS = ("chances", "effects", "parameters", "interference", "strangeness")
 DAMAGE = ("covered", "blurred", "noisy", "unfamiliar")
 #: Seconds for which a camera may repeat one picture. Any real one has noise.
 FROZEN = 0.5
+#: The chance from which a frame is taken to be obstructed. Scaffolding looks half so.
+OBSTRUCTED = 0.9
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Reading:
     """What the network and the frame's measures say, before any threshold."""
 
     chances: Array  # models x categories
-    effects: Array  # of clear weather, and then of each effect
+    effects: Array  # of clear weather, of each effect, and of an obstruction
     parameters: Array  # of all effects, each from 0 to 1
     interference: Array  # a coarse map, from 0 to 1
     damage: Mapping[str, float]
@@ -47,6 +49,9 @@ def read_frame(network: Network, pixels: Pixels) -> Reading:
     small = resized(pixels, SIZE)
     outputs = network.run({"image": np.ascontiguousarray(small.transpose(2, 0, 1))[None] * np.float32(1 / 255)})
     chances, effects, parameters, interference, strangeness = (outputs[name][0] for name in OUTPUTS)
+    # An obstruction is judged by itself, so the chances are those if there is none.
+    chances[:, -1] = np.maximum(chances[:, -1] - effects[-1], 1e-6)
+    chances /= chances.sum(axis=1, keepdims=True)
     return Reading(chances, effects, parameters, interference[0], {**flaws(small), "unfamiliar": float(strangeness)})
 
 
@@ -70,7 +75,7 @@ class Oracle:
         self._limits = {name: entry.positive() for name, entry in keys["limits"].fields(DAMAGE).items()}
         self.network = Network(file, place, blank)
         reading = read_frame(self.network, np.zeros((8, 8, 3), np.uint8))
-        if (*reading.chances.shape, len(reading.effects)) != (len(models), len(self.categories), len(self.effects) + 1):
+        if (*reading.chances.shape, len(reading.effects)) != (len(models), len(self.categories), len(self.effects) + 2):
             raise place.error("the card's models, categories and effects are not those of the network")
         self._last: tuple[Pixels, float] | None = None
 
@@ -81,6 +86,7 @@ class Oracle:
 
     def decide(self, reading: Reading, frozen: bool = False) -> Verdict:
         damage = ["frozen"] * frozen + [name for name in DAMAGE if reading.damage[name] > self._limits[name]]
+        damage += ["obstructed"] * bool(reading.effects[-1] > OBSTRUCTED)
         categories, worst = {}, len(self.categories) - 1
         for name, chances, least in zip(self.networks, reading.chances.tolist(), self._trust_from, strict=True):
             if damage or chances[0] <= least:
@@ -89,12 +95,13 @@ class Oracle:
                 categories[name] = 0
         context = self._weather(reading)
         # Weather that is bad enough looks like damage too, and is the better answer to "why?".
-        if frozen or (damage and (context["kind"] == "clear" or reading.chances[:, -1].min() < 0.5)):
+        bad_weather = context["kind"] != "clear" and reading.chances[:, -1].min() > 0.5
+        if damage and (damage[0] in ("frozen", "obstructed") or not bad_weather):
             context = {"kind": damage[0]}
         return Verdict(categories, context, reading.interference)
 
     def _weather(self, reading: Reading) -> dict[str, Any]:
-        if not (index := int(reading.effects.argmax())):
+        if not (index := int(reading.effects[:-1].argmax())):
             return {"kind": "clear"}
         *before, effect = (EFFECTS[name] for name in self.effects[:index])
         shares = reading.parameters[sum(len(each.parameters) for each in before) :].tolist()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import cv2
@@ -13,7 +13,7 @@ from lxml.builder import E
 from anunnaki_ros.files.shipped import share
 from anunnaki_ros.rover.gazebo.body import FIGURE_RATE
 from anunnaki_ros.rover.gazebo.links import figure_topic, needs_depth
-from anunnaki_ros.rover.scenario import FIGURE_RADII, Figure, Scenario
+from anunnaki_ros.rover.scenario import FIGURE_RADII, Figure, Placement, Scenario, World
 from anunnaki_ros.rover.scene.figures import look
 from anunnaki_ros.rover.scene.mesh import Array, Mesh, box, join
 from anunnaki_ros.rover.scene.site import GRASS, site
@@ -25,17 +25,41 @@ _FIELD = 400.0  # metres of plain grass round the textured ground
 
 
 def write_world(scenario: Scenario, folder: Path) -> Path:
-    assets, scenery = _Assets(folder), site(scenario.world)
-    document = etree.parse(str(share() / "sim/worlds/base.sdf"))
-    world = document.getroot()[0]
+    assets, rover = _Assets(folder), _rover()
+    x, y, heading = scenario.world.start
+    rover.insert(0, _pose(x, y, 0, heading))
+    for sensor in [] if needs_depth(scenario) else rover.findall("link/sensor[@name='depth']"):
+        sensor.getparent().remove(sensor)  # type: ignore[union-attr]
+    scenery = _scenery(scenario.world, [figure.at(0) for figure in scenario.cast if not figure.walks], assets)
+    walkers = [_walker(index, figure, assets) for index, figure in enumerate(scenario.cast) if figure.walks]
+    return assets.finish([scenery, *walkers, rover])
 
+
+def write_stills(
+    world: World, figures: Sequence[Placement], views: Mapping[str, tuple[float, float, float]], folder: Path
+) -> Path:
+    """A world in which nothing moves, and the rover's camera stands at each of `views`, by its topic."""
+    assets = _Assets(folder)
+    models = [_scenery(world, figures, assets)]
+    for topic, (x, y, heading) in views.items():
+        (camera,) = _rover().findall("link/sensor[@name='camera']")
+        for setting in camera:
+            setting.text = {"topic": topic, "update_rate": "0.5"}.get(setting.tag, setting.text)
+        models.append(E.model(E.static("true"), _pose(x, y, 0, heading), E.link(camera, name="link"), name=topic))
+    return assets.finish(models)
+
+
+def _rover() -> Element:
+    return etree.parse(str(share() / "sim/rover/model.sdf")).getroot()[0]
+
+
+def _scenery(world: World, standing: Sequence[Placement], assets: _Assets) -> Element:
+    scenery = site(world)
     (x, y), side = scenery.corner, scenery.side
     square = np.array([[(0, 0), (1, 0), (1, 1), (0, 1)]])
     ground = np.dstack([square * side + (x, y), np.zeros((1, 4))])
     grass = box((x - _FIELD, y - _FIELD, -1), (x + _FIELD, y + _FIELD, -0.03), GRASS, tile=(_FIELD * 2,) * 3)
-    standing = [figure.at(0) for figure in scenario.cast if not figure.walks]
-    crowd = [look(each.kind, each.look).posed(0).moved((each.x, each.y, 0), yaw=each.heading) for each in standing]
-    footprints = [prop.footprint for prop in scenario.world.props] + [
+    footprints = [prop.footprint for prop in world.props] + [
         Disc(each.x, each.y, FIGURE_RADII[each.kind]) for each in standing
     ]
     link = E.link(
@@ -46,23 +70,12 @@ def write_world(scenario: Scenario, folder: Path) -> Path:
             square,
             assets.texture("ground", scenery.ground[::-1]),
         ),
-        assets.painted("scenery", join([scenery.props, grass, *crowd])),
+        assets.painted("scenery", join([scenery.props, grass, *(each.mesh() for each in standing)])),
         *(_collision(f"thing_{index}", shape, 1) for index, shape in enumerate(footprints)),
         name="link",
     )
-    world.append(E.model(E.static("true"), link, name="site"))
-    world.extend(_walker(index, figure, assets) for index, figure in enumerate(scenario.cast) if figure.walks)
-
-    rover = etree.parse(str(share() / "sim/rover/model.sdf")).getroot()[0]
-    x, y, heading = scenario.world.start
-    rover.insert(0, _pose(x, y, 0, heading))
-    for sensor in [] if needs_depth(scenario) else rover.findall("link/sensor[@name='depth']"):
-        sensor.getparent().remove(sensor)  # type: ignore[union-attr]
-    world.append(rover)
-
-    assets.finish()
-    document.write(str(path := folder / "world.sdf"))
-    return path
+    model: Element = E.model(E.static("true"), link, name="site")
+    return model
 
 
 class _Assets:
@@ -96,9 +109,13 @@ class _Assets:
         visual: Element = E.visual(E.geometry(E.mesh(E.uri(str(path)))), material, name=name)
         return visual
 
-    def finish(self) -> None:
+    def finish(self, models: Sequence[Element]) -> Path:
         palette = np.resize(np.array(list(self._colours), np.uint8), (_CELLS, _CELLS, 3))
         self.texture("palette", palette.repeat(_CELL, axis=0).repeat(_CELL, axis=1))
+        document = etree.parse(str(share() / "sim/worlds/base.sdf"))
+        document.getroot()[0].extend(models)
+        document.write(str(path := self._folder / "world.sdf"))
+        return path
 
 
 def _pose(x: float, y: float, z: float, yaw: float = 0.0) -> Element:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from anunnaki_ros.files.problems import Place
+from anunnaki_ros.files.writing import write_text
 from anunnaki_ros.vision.boxes import Boxes, Truth
 from anunnaki_ros.vision.data.sample import Sample
 
@@ -82,4 +83,4 @@ def write_coco(path: Path, samples: Sequence[Sample]) -> None:
                 note = {"image_id": number, "category_id": category, "bbox": corners, "ignore": ignore}
                 notes.append({"id": len(notes) + 1, **note})
     categories = [{"id": number, "name": name} for name, number in ids.items()]
-    path.write_text(json.dumps({"images": images, "categories": categories, "annotations": notes}))
+    write_text(path, json.dumps({"images": images, "categories": categories, "annotations": notes}))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -60,6 +61,11 @@ class Sample:
             millimetres = _decode(self.depth, cv2.IMREAD_ANYDEPTH)
             depth = np.where(millimetres > 0, millimetres * np.float32(0.001), np.float32(np.inf))
         return Picture(pixels, self.truth and self.truth.scaled((width, height)), depth)
+
+
+def loader(longest: int = 640) -> Callable[[Sample], Picture]:
+    """Loads samples, and keeps the latest 4 GB or so."""
+    return lru_cache(maxsize=min(2**32 // (2 * longest**2), 8192))(lambda sample: sample.load(longest))
 
 
 def read_image(source: Path | bytes) -> Pixels:

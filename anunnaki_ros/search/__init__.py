@@ -1,0 +1,1 @@
+"""Offline searches for the conditions that break a robot."""

@@ -1,0 +1,123 @@
+"""Sets an oracle's thresholds on held-out frames, and checks them on others."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from anunnaki_ros.files.problems import Place
+from anunnaki_ros.search.lessons import Lessons
+from anunnaki_ros.search.report import rounded
+from anunnaki_ros.search.trial import POOL
+from anunnaki_ros.vision.boxes import Array
+from anunnaki_ros.vision.card import write_card
+from anunnaki_ros.vision.data.sample import Sample
+from anunnaki_ros.vision.model import Model
+from anunnaki_ros.vision.network import Network, fingerprint
+from anunnaki_ros.vision.oracle import Oracle, Reading, blank, read_frame
+from anunnaki_ros.vision.scoring import wilson
+
+#: The share of good frames that each check for damage may reject, and what is added to the limit that this gives.
+FALSE_ALARMS, SLACK = {"covered": 0.015, "blurred": 0.004, "noisy": 0.004, "unfamiliar": 0.004}, 1.05
+
+
+@dataclass(frozen=True)
+class Exam:
+    reading: Reading
+    categories: Array  # for each model
+    clear: bool
+    source: int  # the number of its data set
+
+
+def calibrate(
+    path: Path,
+    models: Sequence[Model],
+    lessons: Lessons,
+    held_out: Sequence[Sequence[Sample]],
+    own: int,
+    misses: float,
+    frames: int,
+    **about: Any,
+) -> dict[str, dict[str, Any]]:
+    """Writes the card of the network beside `path`, and returns its marks for each model.
+
+    Half of the held-out scenes set the thresholds, for half the rate of misses: that leaves room for how scenes differ.
+    The other half give the marks. The first data sets, `own` of them, are from the camera that the rate is meant for.
+    """
+    file, place = path.with_suffix(".onnx"), Place(str(path))
+    network, halves = Network(file, place, blank), zip(*map(_halves, held_out), strict=True)
+    setting, checking = (sit(network, lessons, half, frames, str(seed)) for seed, half in enumerate(halves))
+    thresholds = {
+        model.card.name: {
+            "sha256": model.sha256,
+            "trust_from": trust_from([x for x in setting if x.source < own], number, misses / 2),
+        }
+        for number, model in enumerate(models)
+    }
+    card = {"network": file.name, "sha256": fingerprint(file, place), "categories": lessons.categories}
+    card |= {"effects": lessons.effects, "models": rounded(thresholds), "limits": rounded(limits(setting))}
+    write_card(path, card)
+    results = marks(Oracle(path), [exam for exam in checking if exam.source < own or exam.clear])
+    write_card(path, {**card, "about": {**about, "held_out": rounded(results)}})
+    return results
+
+
+def _halves(samples: Sequence[Sample]) -> tuple[Sequence[Sample], Sequence[Sample]]:
+    groups = set(sorted({sample.group for sample in samples})[::2])
+    return [each for each in samples if each.group in groups], [each for each in samples if each.group not in groups]
+
+
+def sit(network: Network, lessons: Lessons, sets: Sequence[Sequence[Sample]], frames: int, seed: str) -> list[Exam]:
+    def one(number: int) -> Exam:
+        pick, source = random.Random(f"{seed} {number}"), number % len(sets)
+        lesson = lessons.draw(pick.choice(sets[source]), pick, exam=True)
+        return Exam(read_frame(network, lesson.pixels), lesson.chances.argmax(axis=1), not lesson.context, source)
+
+    return list(POOL.map(one, range(frames)))
+
+
+def trust_from(exams: Sequence[Exam], model: int, misses: float) -> float:
+    """The chance of the trusted category above which a share of at most `misses` of the worst frames is expected.
+
+    It is the rank that split conformal prediction gives; with too few frames for that, the highest.
+    """
+    rows = ((each.reading.chances[model], each.categories[model]) for each in exams)
+    chances = sorted(float(row[0]) for row, category in rows if category == len(row) - 1)
+    rank = min(math.ceil((len(chances) + 1) * (1 - misses)), len(chances))
+    return max([0.5, *chances[rank - 1 : rank]])
+
+
+def limits(exams: Sequence[Exam]) -> dict[str, float]:
+    """Wide enough for each data set by itself, on frames that some model can be trusted on."""
+    good: dict[int, list[Mapping[str, float]]] = {}
+    for exam in (exam for exam in exams if exam.clear or exam.categories.min() == 0):
+        good.setdefault(exam.source, []).append(exam.reading.damage)
+    return {
+        name: SLACK * max(float(np.quantile([x[name] for x in each], 1 - share)) for each in good.values()) + 0.01
+        for name, share in FALSE_ALARMS.items()
+    }
+
+
+def marks(oracle: Oracle, exams: Sequence[Exam]) -> dict[str, dict[str, Any]]:
+    """For each model."""
+    said = np.array([list(oracle.decide(exam.reading).categories.values()) for exam in exams])
+    true, clear = np.array([exam.categories for exam in exams]), np.array([exam.clear for exam in exams])
+    results = {}
+    for model, name in enumerate(oracle.networks):
+        confusion = np.zeros((len(oracle.categories),) * 2, int)
+        np.add.at(confusion, (true[:, model], said[:, model]), 1)
+        frames = confusion.sum(axis=1)
+        results[name] = {
+            "mean_accuracy": float((confusion.diagonal()[frames > 0] / frames[frames > 0]).mean()),
+            "misses": float(confusion[-1, 0] / max(frames[-1], 1)),
+            "misses_interval": wilson(int(confusion[-1, 0]), int(frames[-1])),
+            "clear_trusted": float((said[clear, model] == 0).mean()),
+            "confusion": confusion.tolist(),
+        }
+    return results

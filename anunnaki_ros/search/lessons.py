@@ -1,0 +1,73 @@
+"""What an oracle learns from: images under contexts, each with the chance of each category for each model."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from anunnaki_ros.search.damage import obstructed, scrambled
+from anunnaki_ros.search.enlil import Findings
+from anunnaki_ros.search.trial import Measurement
+from anunnaki_ros.vision.boxes import Array
+from anunnaki_ros.vision.data.sample import Sample, framed, loader
+from anunnaki_ros.vision.images import Pixels
+from anunnaki_ros.vision.weather import Context, apply
+
+#: Shares of frames that are clear, that are damaged, and that get a second effect; and of contexts from no archive.
+CLEAR, DAMAGED, MIXED, EXPLORED = 0.3, 0.06, 0.1, 0.4
+#: Contexts of each effect, and the deviation by which archived ones are moved, as a share of each parameter's range.
+CONTEXTS, FUZZ = 1000, 0.05
+
+
+@dataclass(frozen=True)
+class Lesson:
+    clean: Pixels
+    pixels: Pixels
+    context: Context | None
+    chances: Array  # models x categories
+    damaged: bool = False
+
+
+class Lessons:
+    def __init__(
+        self, findings: Sequence[Sequence[Findings]], clear: Sequence[Measurement], size: int, longest: int
+    ) -> None:
+        """`findings` are effects x models, and `clear` is each model in clear weather. An archive has `size` contexts
+        of each category. The labels are a surrogate's, so they are soft where measurements leave doubt."""
+        categories, random = findings[0][0].categories, np.random.default_rng(0)
+        self.categories = categories.names
+        self.effects = [row[0].space.effect for row in findings]
+        self.clear = np.eye(len(categories.names))[
+            [categories.of(dict(zip(categories.metrics, each.drops, strict=True))) for each in clear]
+        ]
+        self._load = loader(longest)
+        self._contexts: list[tuple[Context, Array]] = []
+        self._random: list[tuple[Context, Array]] = []
+        for row in findings:
+            space, archived = row[0].space, np.vstack([each.genomes[each.archive(size)] for each in row])
+            near = random.choice(archived, round(CONTEXTS * (1 - EXPLORED)))
+            near = (near + random.normal(0, FUZZ, near.shape)).clip(0, 1) * space.free
+            genomes = np.vstack([near, space.random(random, CONTEXTS - len(near))])
+            chances = np.stack([x.surrogate(its).chances(genomes) for x, its in zip(row, clear, strict=True)], axis=1)
+            self._contexts += zip(map(space.context, genomes), chances, strict=True)
+            self._random += self._contexts[len(near) - CONTEXTS :]
+
+    def draw(self, sample: Sample, pick: random.Random, *, exam: bool = False) -> Lesson:
+        """In an exam, weather is drawn evenly from its whole range, and nothing is damaged."""
+        picture, lot = framed(self._load(sample), pick), pick.random()
+        if lot > 1 - DAMAGED and not exam:
+            pixels = pick.choice((obstructed, obstructed, scrambled))(picture.pixels, pick)
+            return Lesson(picture.pixels, pixels, None, np.eye(len(self.categories))[[-1] * len(self.clear)], True)
+        context, chances = (None, self.clear) if lot < CLEAR else pick.choice(self._random if exam else self._contexts)
+        contexts = [context] if context else []
+        other, its = pick.choice(self._contexts)
+        if context and other.effect != context.effect and pick.random() < MIXED and not exam:
+            # Two effects are taken to be as bad as the worse, and that one is to be perceived.
+            contexts.append(other)
+            context = other if its[0, 0] < chances[0, 0] else context
+            chances = np.diff(chances.cumsum(axis=1) * its.cumsum(axis=1), axis=1, prepend=0)
+        seeded = [replace(each, seed=pick.getrandbits(31)) for each in contexts]
+        return Lesson(picture.pixels, apply(picture.pixels, seeded, depth=picture.depth), context, chances)

@@ -1,0 +1,1 @@
+"""The only place that imports torch: training, and export to ONNX."""

@@ -1,0 +1,45 @@
+# Rebuilds all models. `make models PHOTOS=DIR` in the package's folder runs this, and resumes it if it was broken off.
+WORK ?= build/models
+RENDERS := $(WORK)/renders
+COCO := $(PHOTOS)/coco_train2017 $(PHOTOS)/coco_val2017
+ANUNNAKI := .venv/bin/anunnaki
+# Status 1 is a search's finding, and no reason to stop.
+GO_ON := || test $$? = 1
+
+# What the detector learnt from, and what it has not seen.
+TAUGHT := $(RENDERS)/train $(COCO)
+UNSEEN := $(RENDERS)/search $(WORK)/detector/held-out-2.json $(WORK)/detector/held-out-3.json
+DETECTORS := detector detector-haze detector-low-light
+card = $(WORK)/$(1)/$(1).yaml
+haze := fog dust rainfall
+low-light := lighting
+
+.SECONDARY:
+.PHONY: all
+all: $(WORK)/oracle/report.html
+	cp $(foreach name,$(DETECTORS) oracle,$(call card,$(name)) $(WORK)/$(name)/$(name).onnx) models/
+
+# Scenes of one number are the same in both simulators, so no number is used twice. The benchmarks alone use `test`.
+$(RENDERS)/done:
+	$(ANUNNAKI) render -o $(RENDERS)/train --sim gazebo --first 0 --scenes 16
+	$(ANUNNAKI) render -o $(RENDERS)/train --first 100 --scenes 24
+	$(ANUNNAKI) render -o $(RENDERS)/search --sim gazebo --first 200 --scenes 5
+	$(ANUNNAKI) render -o $(RENDERS)/search --first 300 --scenes 5
+	$(ANUNNAKI) render -o $(RENDERS)/test --sim gazebo --first 400 --scenes 10
+	$(ANUNNAKI) render -o $(RENDERS)/test --first 500 --scenes 4
+	touch $@
+
+$(WORK)/detector/done: $(RENDERS)/done
+	$(ANUNNAKI) train --data $(TAUGHT) -o $(@D)
+	touch $@
+
+$(WORK)/enki-%/report.html: $(WORK)/detector/done
+	$(ANUNNAKI) enki $(call card,detector) --data $(UNSEEN) --spec models/weather.yaml --effects $($*) -o $(@D) $(GO_ON)
+
+$(WORK)/detector-%/report.html: $(WORK)/enki-%/report.html
+	$(ANUNNAKI) robustify $(call card,detector) $(<D) --data $(TAUGHT) -o $(@D) $(GO_ON)
+
+# Its categories are measured on the rover's own camera.
+$(WORK)/oracle/report.html: $(WORK)/detector-haze/report.html $(WORK)/detector-low-light/report.html
+	$(ANUNNAKI) enlil $(foreach name,$(DETECTORS),$(call card,$(name))) --data $(RENDERS)/search --extra $(TAUGHT) \
+		--spec models/weather.yaml -o $(@D) $(GO_ON)
