@@ -1,0 +1,165 @@
+"""The searches' own logic, on landscapes whose answers are known, and measurement on the real detector."""
+
+import numpy as np
+import pytest
+
+from anunnaki_ros.rover.survey import draw_scene, write_scene
+from anunnaki_ros.search import enki
+from anunnaki_ros.search.calibration import Exam, trust_from
+from anunnaki_ros.search.categories import Categories
+from anunnaki_ros.search.enlil import Findings, fill
+from anunnaki_ros.search.evolution import most_novel, novelty, offspring
+from anunnaki_ros.search.job import Journal, claim
+from anunnaki_ros.search.neurons import Watched
+from anunnaki_ros.search.robustness import FLOOR, assess, divergence
+from anunnaki_ros.search.spec import Space, read_spec
+from anunnaki_ros.search.trial import Measurement, Trial
+from anunnaki_ros.vision.data import read_data
+from anunnaki_ros.vision.model import Model
+from anunnaki_ros.vision.oracle import Reading
+from anunnaki_ros.vision.weather import Context
+
+from support import refusal, write
+from vision_support import MODELS
+
+FOG = Space.whole("fog")
+
+
+def cliff(context):
+    """Recall falls by 5% at a density of 0.81, and by 10% at 0.84."""
+    return Measurement([float(1 / (1 + np.exp(-25 * (context.vector[0] - 0.928))))], [0.005], 100)
+
+
+def test_novelty_and_the_operators():
+    points = np.array([[0.0], [0.01], [0.5], [1.0]])
+    assert novelty(points)[3] == pytest.approx((0.5 + 0.99 + 1) / 3)
+    assert most_novel(points, 3) == [0, 2, 3]
+    children = offspring(np.array([[0.0, 0], [1, 1]]), np.array([0, 1]), 500, np.random.default_rng(0))
+    assert (children.min() >= 0, children.max() <= 1, children.mean() > 0.7) == (True, True, True)
+    assert len(np.unique(children, axis=0)) == 500
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_enlil_fills_a_category_that_one_random_context_in_thirty_falls_in(seed):
+    findings = fill(Findings(FOG, Categories(), cliff), 8, 100, seed)
+    archive = findings.archive(8)
+    assert (np.bincount(np.array(findings.found)[archive]).tolist(), len(findings.found) < 45) == ([8, 8, 8], True)
+    assert np.ptp(findings.genomes[findings.members(1), 1]) > 0.6
+    chances = findings.surrogate().chances(np.array([[0.3, 0.5], [0.825, 0.5], [0.99, 0.5]]))
+    assert chances.argmax(axis=1).tolist() == [0, 1, 2]
+
+
+def test_enlil_gives_up_a_category_that_is_out_of_reach_and_keeps_to_its_budget():
+    harmless = fill(Findings(FOG, Categories(), lambda context: Measurement([0.0], [0.01], 9)), 3, 100)
+    assert (harmless.counts[1:].sum(), len(harmless.found) < 30) == (0, True)
+    assert len(fill(Findings(FOG, Categories(), cliff), 8, 9).found) == 9
+
+
+def test_a_noisy_measurement_counts_for_less():
+    def chance_of_trust(error):
+        findings = fill(Findings(FOG, Categories(), cliff), 6, 40)
+        findings.genomes = np.vstack([findings.genomes, [0.4, 0.5]])
+        findings.measurements.append(Measurement([0.2], [error], 9))
+        return findings.surrogate().chances(np.array([[0.4, 0.5]]))[0, 0]
+
+    assert chance_of_trust(0.3) > 0.9 > chance_of_trust(0.001)
+
+
+def test_enki_spreads_over_behaviours_and_not_over_parameters():
+    def observe(context):
+        recall = 1 - cliff(context).drops[0]
+        return enki.Conduct(recall, [recall], "01")
+
+    outcome = enki.search(FOG, observe, 10, 150)
+    recalls = sorted(conduct.recall for _, conduct in outcome.archive)
+    assert (len(recalls), np.mean(recalls) < 0.7, np.diff(recalls).max() < 0.3) == (10, True, True)
+    assert outcome.novelty[-1].mean() > outcome.novelty[0].mean()
+
+
+def test_categories_of_ones_own(tmp_path):
+    text = """
+        version: 1
+        effects: {fog: {density: [0.2, 0.6], intensity: 0.7}, flare: }
+        categories:
+          successful:
+          misses people: drop.person > 0.01
+          misses things: total > 0.05
+    """
+    spec = read_spec(write(tmp_path, "s.yaml", text), ["fog"])
+    assert spec.spaces[0].context(np.array([1, 0.3])) == Context("fog", (0.6, 0.7))
+    found = [spec.categories.of({"drop.person": a, "total": b}) for a, b in [(0, 0.05), (0.02, 0), (0.02, 0.06)]]
+    assert found == [0, 1, 2]
+    assert "s.yaml:5: 'drop.person' is nothing" in refusal(spec.categories.require, ["worst", "total"])
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("effects: {fgo: }", "did you mean 'fog'"),
+        ("effects: {fog: {density: [0.6, 0.2]}}", "[lowest, highest]"),
+        ("effects: {fog: {density: 60}}", "the most is 1"),
+        ("effects: {fog: {density: 1, intensity: 1}}", "nothing of fog is left"),
+        ("categories: {bad: worst > 0.1, worse: worst > 0.2}", "the first category is the trusted one"),
+        ("categories: {good: , bad: 'true'}", "no category depends on recall"),
+        ("categories: {good: , bad: worst > 5%}", "cannot read"),
+    ],
+)
+def test_a_bad_search_file(tmp_path, text, said):
+    assert said in refusal(read_spec, write(tmp_path, "s.yaml", f"version: 1\n{text}"))
+
+
+def test_a_job_resumes_after_a_torn_line_and_shares_its_folder_with_no_other(tmp_path):
+    claim(tmp_path, {"seed": 1})
+    assert Journal(tmp_path / "j").recall("a", lambda: [1]) == [1]
+    with (tmp_path / "j").open("a") as file:
+        file.write('\n["b", [')
+    assert Journal(tmp_path / "j").recall("b", lambda: 2) == 2
+    assert [Journal(tmp_path / "j").recall(question, pytest.fail) for question in "ab"] == [[1], 2]
+    claim(tmp_path, {"seed": 1})
+    assert "a job with other seed" in refusal(claim, tmp_path, {"seed": 2})
+    assert "in use for something else" in refusal(claim, write(tmp_path, "mine/oracle.yaml", "").parent, {})
+
+
+def test_a_threshold_keeps_to_its_rate_of_misses():
+    def exams(chances):
+        return [Exam(Reading(np.array([[x, 0, 1 - x]]), *[None] * 4), np.array([2]), False, 0) for x in chances]
+
+    random = np.random.default_rng(0)
+    thresholds = [trust_from(exams(random.random(300)), 0, 0.02) for _ in range(100)]
+    assert 0.015 < 1 - np.mean(thresholds) < 0.022
+    assert [trust_from(exams(chances), 0, 0.02) for chances in ([0.1, 0.9], [0.1], [])] == [0.9, 0.5, 0.5]
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    write_scene(draw_scene(900, 90), folder := tmp_path_factory.mktemp("scene"))
+    return Model(MODELS / "detector.yaml"), read_data([folder])
+
+
+def test_a_measurement_takes_more_images_the_nearer_a_boundary_is(scene, tmp_path):
+    model, samples = scene
+    trial = Trial(model, samples, 64)
+    hopeless, middling = (trial.measure(model, Context.of("fog", density=x), Categories()) for x in (1, 0.6))
+    assert (hopeless.drops[0] > 0.3, hopeless.images < 64) == (True, True)
+    text = f"version: 1\ncategories: {{good: , bad: worst > {middling.drops[0]}}}"
+    close = trial.measure(model, Context.of("fog", density=0.6), read_spec(write(tmp_path, "s.yaml", text)).categories)
+    assert close.images > hopeless.images
+
+
+def test_without_labels_the_models_own_clean_answer_is_the_reference(scene):
+    model, samples = scene
+    trial = Trial(model, read_data([sample.source for sample in samples]), 32)
+    assert trial.measure(model, None, Categories()).drops == [0]
+    assert trial.measure(model, Context.of("lighting", brightness=-1), Categories()).drops[0] > 0.3
+    assert "too few to measure" in refusal(Trial, model, samples[:2], 32)
+
+
+def test_the_robustness_measure_and_the_neurons(scene, tmp_path):
+    model, samples = scene
+    assert divergence(np.array([[0.5, 0.5]]), np.array([[0.25, 0.75]])) == pytest.approx(0.14384, abs=1e-5)
+    trial, contexts = Trial(model, samples, 16), [Context.of("lighting", brightness=x) for x in (0, -0.3, -1)]
+    unchanged, mild, harsh = (assess(model, trial, [context]).measure for context in contexts)
+    assert unchanged == pytest.approx(1 / FLOOR)
+    assert unchanged > mild > harsh
+    clear, _, dark = map(enki.observing(trial, Watched(model), Journal(tmp_path / "j")), contexts)
+    assert (clear.coverage > dark.coverage > 0, min(clear.f_scores) > max(dark.f_scores)) == (True, True)
