@@ -16,5 +16,8 @@ topics:  # the rover's name: your driver's
 
 waypoints: [[2, 0], [0, 0]]  # metres, in the frame of odometry
 
+# Where the camera is, by which the rover tells how far people are: radians, and metres from the ground under its centre.
+mount: {field_of_view: 1.4, tilt: 0.25, height: 0.2, ahead: 0.11}
+
 # Without a camera driver of your own:
 # camera: {source: /dev/video0, width: 640, height: 480, fps: 30}  # or csi, a GStreamer pipeline, or a video file

@@ -1,5 +1,4 @@
-# The example rover under the RELAX model. It has no detector or oracle, so it stays stopped until nodes of yours publish
-# `detector/labels` (std_msgs/String: what the detector sees) and `oracle/category` (an integer: 0, 1 or 2).
+# The example rover under the RELAX model. It swaps no models.
 # docs/safety.md derives the gaps from the speeds.
 version: 1
 goal_models: [../goal_models/relaxed.kaos.xml]
@@ -15,6 +14,9 @@ constants:
   TOLERANCE: 0.02
   STANDSTILL: 0.01
 
+detectors:
+  detector: {camera: camera/image_raw, models: ../models/detector.yaml, oracle: ../models/oracle.yaml}
+
 agents:
   range: {topic: scan, timeout: 0.25, signals: {nearest: "nearest_range(msg, -0.35, 0.35)"}}
   odom:
@@ -25,8 +27,8 @@ agents:
       forward: {value: msg.twist.twist.linear.x, range: [-1, 1]}
   ground: {topic: grip, timeout: 1.0, signals: {grip: msg.data}}
   tyres: {topic: tyre_pressure, timeout: 1.0, signals: {kilopascals: msg.fluid_pressure / 1000}}
-  detector: {topic: detector/labels, timeout: 0.25, signals: {sees_person: "'person' in msg.data"}}
-  oracle: {topic: oracle/category, timeout: 0.25, signals: {category: {value: msg.data, values: [0, 1, 2]}}}
+  detector: {topic: detector/labels, timeout: 0.3, signals: {sees_person: "'person' in msg.data"}}
+  oracle: {topic: detector/category, timeout: 0.3, signals: {category: {value: msg.data, values: [0, 1, 2]}}}
 
 knobs:
   clearance: {parameter: rover/clearance, wins: highest}

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- After figure 8.3 of Langford (2022). The range finder stands in for its detector. -->
+<!-- After figure 8.3 of Langford (2022). Each lookup is the oracle's level for the very network in use. -->
 <kaos version="1" name="rover">
   <goal id="G1" text="The rover is safe" refine="or">
     <goal id="G2" text="An operator drives it" agent="rover" utility="rover.mode == 'manual'"/>
@@ -7,7 +7,9 @@
       <goal id="G4" text="Its senses work">
         <goal id="G5" text="Range finder" agent="range" utility="has(range.nearest) and rate(range) >= MIN_RATE"/>
         <goal id="G6" text="Odometry" agent="odom" utility="has(odom.speed) and rate(odom) >= MIN_RATE"/>
-        <goal id="G11" text="Camera" agent="camera" utility="has(camera.brightness) and rate(camera) >= MIN_FPS"/>
+        <goal id="G11" text="Camera" agent="camera" utility="rate(camera) >= MIN_FPS"/>
+        <goal id="G14" text="Detector, with an oracle for it" agent="detector"
+              utility="has(lookup(oracle.networks, oracle.levels, detector.network_sha256))"/>
       </goal>
       <goal id="G7" text="It has as few collisions as possible" agent="collisions"
             utility="fuzzy_right(collisions.last_minute, 0, 3)"/>
@@ -33,8 +35,17 @@
       <obstacle id="O4" text="The bumper is pressed" when="bumper.pressed">
         <use ref="G21"/>
       </obstacle>
-      <obstacle id="O5" text="It is dark" when="less(camera.brightness, DARK)">
-        <use ref="G20"/>
+      <obstacle id="O5" text="The detector is not trusted"
+                when="lookup(oracle.networks, oracle.levels, detector.network_sha256) >= 1">
+        <goal id="G22" text="It makes up for that" refine="or">
+          <goal id="G23" text="There is still time for a swap" agent="oracle"
+                utility="once(lookup(oracle.networks, oracle.levels, detector.network_sha256) == 0, SWAP_TIME)"/>
+          <use ref="G20"/>
+        </goal>
+      </obstacle>
+      <obstacle id="O6" text="The detector is compromised"
+                when="lookup(oracle.networks, oracle.levels, detector.network_sha256) == 2">
+        <use ref="G21"/>
       </obstacle>
     </goal>
   </goal>

@@ -13,6 +13,20 @@
     <release after="0.5">satisfied(G4)</release>
   </tactic>
 
+  <tactic id="untrusted" priority="85">
+    <when>holds(O6) and not satisfied(G2) and not failing(G4)</when>
+    <stop/>
+    <release after="0.5">not holds(O6) or satisfied(G2)</release>
+  </tactic>
+
+  <tactic id="hand-over" priority="85">
+    <when for="10">holds(O6) and not failing(G4)</when>
+    <set knob="mode" value="manual"/>
+    <notify level="error">No detector can be trusted, so the rover has gone into manual mode. Reset once it can see.</notify>
+    <expect within="2.0">satisfied(G2)</expect>
+    <escalate to="halt"/>
+  </tactic>
+
   <tactic id="give-way" priority="80">
     <when>failing(G9) and not failing(G4)</when>
     <stop only="forward"/>
@@ -45,12 +59,32 @@
     <release after="1.0">range.nearest >= SLOW_GAP</release>
   </tactic>
 
-  <tactic id="low-light" priority="45">
-    <when>holds(O5) and not failing(G4)</when>
+  <tactic id="use-haze-model" priority="47">
+    <when>less(oracle.haze, oracle.standard) and oracle.low_light >= oracle.haze and not failing(G4)</when>
+    <use-model name="detector-haze"/>
+    <escalate to="do-without"/>
+    <release after="2.0">satisfied(G4)</release>
+  </tactic>
+
+  <tactic id="use-low-light-model" priority="46">
+    <when>less(oracle.low_light, min(oracle.standard, oracle.haze)) and not failing(G4)</when>
+    <use-model name="detector-low-light"/>
+    <escalate to="do-without"/>
+    <release after="2.0">satisfied(G4)</release>
+  </tactic>
+
+  <tactic id="do-without" priority="46">
+    <notify level="error">A sturdier model could not be used, so the rover slows or stops in this weather.</notify>
+    <release>satisfied(G4)</release>
+  </tactic>
+
+  <tactic id="cautious" priority="45">
+    <when>holds(O5) and failing(G23) and not failing(G4)</when>
     <set knob="max_speed" value="SLOW_SPEED"/>
+    <set knob="clearance" value="WIDE_GAP"/>
     <expect within="1.0">satisfied(G20) or failing(G6)</expect>
     <escalate to="halt"/>
-    <release after="1.0">camera.brightness >= DARK + 0.05</release>
+    <release after="1.0">not holds(O5)</release>
   </tactic>
 
   <tactic id="save-power" priority="40">

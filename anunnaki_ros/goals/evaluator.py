@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,6 +10,9 @@ from typing import Any
 from anunnaki_ros.goals.graph import Goal, GoalGraph
 from anunnaki_ros.logic.circuit import Circuit
 from anunnaki_ros.logic.degree import UNKNOWN, Degree, Verdict, verdict
+
+#: People tell hashes apart by their first digits.
+_HASH = re.compile("([0-9a-f]{8})[0-9a-f]{56}")
 
 
 class Evaluator:
@@ -84,6 +88,6 @@ def describe(keys: Iterable[str], values: Mapping[str, Any], *, unknown_only: bo
     parts = []
     for key in keys[:6]:
         value = values.get(key)
-        text = f"{value:.4g}" if isinstance(value, float) else repr(value)[:60]
+        text = f"{value:.4g}" if isinstance(value, float) else _HASH.sub(r"\1", repr(value))[:60]
         parts.append(f"no {key}" if value is None else f"{key} = {text}")
     return ", ".join(parts) + (", ..." if len(keys) > 6 else "")

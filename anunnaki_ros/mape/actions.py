@@ -113,6 +113,39 @@ class Set(Action):
 
 
 @dataclass(frozen=True)
+class UseModel(Action):
+    """The model in use is a knob: the highest priority has its way, and the first model returns when all let go."""
+
+    tag = "use-model"
+    undoes = False
+    name: str
+    detector: str
+    timeout: float
+
+    @classmethod
+    def parse(cls, tag: Tag) -> UseModel:
+        tag.allow("name", "detector", "timeout")
+        tag.require_empty()
+        return cls(tag.place, tag.require("name"), tag.get("detector") or "", _timeout(tag))
+
+    def bind(self, profile: Profile, resolve: Resolver) -> Set:
+        managed = {name: each for name, each in profile.detectors.items() if each.models}
+        if not managed:
+            hint = "add detectors: {detector: {camera: TOPIC, models: [CARD, ...]}}"
+            raise self.place.error(f"{profile.path} has no models to choose from", hint)
+        if not self.detector and len(managed) > 1:
+            raise self.place.error(f"{profile.path} has several detectors", f'add detector="{next(iter(managed))}"')
+        if (detector := managed.get(self.detector or next(iter(managed)))) is None:
+            raise self.place.error(f"{profile.path} has no detector '{self.detector}'", suggest(self.detector, managed))
+        if self.name not in detector.models:
+            raise self.place.error(f"{detector.name} has no model '{self.name}'", suggest(self.name, detector.models))
+        return Set(self.place, detector.knob, self.name, self.timeout)
+
+    def begin(self, performer: Performer) -> None:
+        raise AssertionError("once it is bound, it is a Set")
+
+
+@dataclass(frozen=True)
 class Stop(Action):
     tag = "stop"
     undoes = False
@@ -238,5 +271,5 @@ class Notify(Action):
 
 
 ACTIONS: dict[str, type[Action]] = {
-    action.tag: action for action in (Set, Stop, Wait, Publish, Call, Lifecycle, Notify)
+    action.tag: action for action in (Set, UseModel, Stop, Wait, Publish, Call, Lifecycle, Notify)
 }

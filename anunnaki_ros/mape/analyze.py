@@ -112,7 +112,8 @@ class Analyze:
         signals = describe(
             (name.key for name in names if name.probe not in VERDICT_PROBES), self.compiled.conditions.values
         )
-        return "; ".join(filter(None, [*map(self.compiled.goals.explain, news or labels), signals]))
+        told = news if news or signals else labels
+        return "; ".join(filter(None, [*map(self.compiled.goals.explain, told), signals]))
 
     def _halt(self, before: Mapping[str, str]) -> Halt | None:
         """A stop that plan is about to order, and that need not wait for it."""

@@ -22,6 +22,8 @@ from anunnaki_ros.mape.signals import SIGNALS, Signal
 
 #: The knobs that the guard enforces itself, in m/s and rad/s.
 LIMIT_KNOBS = ("max_speed", "max_turn")
+#: The name that a robot's only detector goes by.
+DETECTOR = "detector"
 _Item = TypeVar("_Item")
 
 
@@ -40,6 +42,24 @@ class Knob:
     node: str
     parameter: str
     wins: str = "priority"
+
+
+@dataclass(frozen=True)
+class Detector:
+    """A camera with the models that run on it, the oracle that judges them, or both. Its topics begin with its name."""
+
+    name: str
+    camera: str
+    models: Mapping[str, Path]  # cards by their names; the first is the one to begin with
+    oracle: Path | None
+
+    def node(self, executable: str) -> str:
+        return executable if self.name == DETECTOR else f"{executable}_{self.name}"
+
+    @property
+    def knob(self) -> str:
+        """No knob of a user's can have this name."""
+        return f"{self.name}/model"
 
 
 @dataclass(frozen=True)
@@ -73,6 +93,7 @@ class Profile:
     constants: Mapping[str, Any]
     agents: Mapping[str, Agent]
     knobs: Mapping[str, Knob]
+    detectors: Mapping[str, Detector]
     guard: GuardSettings
     email: Email | None
     grace: float
@@ -101,7 +122,7 @@ class Profile:
             )
             for name, agent in self.agents.items()
         }
-        return {"agents": agents, "knobs": self.knobs, "guard": self.guard, "email": self.email}
+        return {"agents": agents, **{key: getattr(self, key) for key in ("knobs", "detectors", "guard", "email")}}
 
     def resolve(self, name: Name, place: Place) -> Tree:
         """What a name in a model stands for on this robot."""
@@ -122,7 +143,7 @@ class Profile:
 
 
 def read_profile(path: Path, sources: Sources | None = None) -> Profile:
-    optional = ("tactics", "constants", "knobs", "guard", "email", "grace")
+    optional = ("tactics", "constants", "knobs", "detectors", "guard", "email", "grace")
     keys = parse_document((sources or Sources()).read(path), path, "profile", ("goal_models", "agents"), optional)
     report = Report()
 
@@ -139,7 +160,9 @@ def read_profile(path: Path, sources: Sources | None = None) -> Profile:
     constants = section("constants", _constant)
     report.raise_errors()
     agents = section("agents", lambda entry: _agent(entry, constants))
-    knobs = section("knobs", _knob)
+    detectors = section("detectors", lambda entry: _detector(entry, path.parent))
+    knobs = {each.knob: Knob(each.node("model_manager"), "model") for each in detectors.values() if each.models}
+    knobs.update(section("knobs", _knob))
     with report.collecting():
         if not files("goal_models"):
             raise keys["goal_models"].place.error("the profile names no goal model", "list at least one file")
@@ -150,6 +173,7 @@ def read_profile(path: Path, sources: Sources | None = None) -> Profile:
             constants=constants,
             agents=agents,
             knobs=knobs,
+            detectors=detectors,
             guard=_guard(keys["guard"]) if "guard" in keys else GuardSettings(),
             email=_email(keys["email"]) if "email" in keys else None,
             grace=keys["grace"].number(0) if "grace" in keys else 0.5,
@@ -217,6 +241,22 @@ def _knob(entry: Entry) -> Knob:
     keys = entry.fields(("parameter",), ("wins",))
     wins = keys["wins"].choice(("priority", "lowest", "highest")) if "wins" in keys else "priority"
     return Knob(*split_parameter(keys["parameter"].text(), keys["parameter"].place), wins)
+
+
+def _detector(entry: Entry, folder: Path) -> Detector:
+    keys = entry.fields(("camera",), ("models", "oracle"))
+    cards = [folder / item.text() for item in keys["models"].items()] if "models" in keys else []
+    if not cards and "oracle" not in keys:
+        raise entry.place.error(f"'{entry.key}' has neither models nor an oracle", "add models: [CARD, ...]")
+    if len(models := {card.stem: card for card in cards}) < len(cards):
+        raise keys["models"].place.error("two cards have the same name", "a model goes by its card's name")
+    camera = check_ros_name(keys["camera"].text(), keys["camera"].place)
+    return Detector(
+        check_ros_name(entry.key, entry.place),
+        camera,
+        models,
+        folder / keys["oracle"].text() if "oracle" in keys else None,
+    )
 
 
 def _guard(entry: Entry) -> GuardSettings:

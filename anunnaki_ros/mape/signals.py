@@ -120,10 +120,6 @@ def _slice(items: Any, start: Any, stop: Any) -> Any:
     return items[start:stop] if fits else None
 
 
-def _lookup(keys: Any, items: Any, key: Any) -> Any:
-    return _item(items, keys.index(key)) if isinstance(keys, list) and key in keys else None
-
-
 def _sum(items: Any) -> float | None:
     return values.exact(lambda *numbers: math.fsum(numbers))(*items) if isinstance(items, list) else None
 
@@ -201,7 +197,6 @@ SIGNALS = Dialect(
         ".": Function(("any", "text"), "any", field),
         "[i]": Function(("any", "number"), "any", _item),
         "[:]": Function(("any", "number", "number"), "list", _slice),
-        "lookup": Function(("list", "list", "any"), "any", _lookup),
         "sum": Function(("list",), "number", _sum),
         "mean": Function(("list",), "number", _mean),
         "any": Function(("list",), "condition", _any),

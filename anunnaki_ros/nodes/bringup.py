@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from anunnaki_ros.files import shipped
-from anunnaki_ros.files.problems import Place, suggest
+from anunnaki_ros.files.problems import Place, Report, suggest
+from anunnaki_ros.mape.detectors import check_detector
 from anunnaki_ros.mape.names import check_ros_name
-from anunnaki_ros.mape.profile import read_profile
+from anunnaki_ros.mape.profile import DETECTOR, Detector, read_profile
 from anunnaki_ros.mape.rulebook import load_rulebook
 from anunnaki_ros.nodes.gazebo_install import HOW_TO_INSTALL, find_gazebo, require_gazebo
 from anunnaki_ros.nodes.interfaces import check_interfaces
@@ -41,6 +42,7 @@ class Process:
     arguments: tuple[str, ...] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
     package: str = "anunnaki_ros"
+    node: str = ""  # its name in ROS, where that is not the executable's
 
 
 def assurance(profile: str, shadow: bool = False, use_sim_time: bool = False, namespace: str = "") -> list[Process]:
@@ -61,7 +63,22 @@ def assurance(profile: str, shadow: bool = False, use_sim_time: bool = False, na
         "plan": {"shadow": shadow},
         "execute": {**file, "shadow": shadow},
     }
-    return [Process(name, settings, full_namespace(namespace)) for name, settings in parameters.items()]
+    stages = [Process(name, settings) for name, settings in parameters.items()]
+    viewers = [each for detector in rulebook.profile.detectors.values() for each in _viewers(detector)]
+    return [replace(each, namespace=full_namespace(namespace)) for each in (*stages, *viewers)]
+
+
+def _viewers(detector: Detector) -> list[Process]:
+    check_detector(detector, report := Report())
+    for warning in report.warnings:
+        print(warning, file=sys.stderr)
+    shared, cards = {"detector": detector.name, "camera": detector.camera}, detector.models.values()
+    settings: dict[str, Any] = (
+        {"model_manager": {**shared, "models": [str(card.absolute()) for card in cards]}} if cards else {}
+    )
+    if detector.oracle:
+        settings["behavior_oracle"] = {**shared, "oracle": str(detector.oracle.absolute()), "managed": bool(cards)}
+    return [Process(name, parameters, node=detector.node(name)) for name, parameters in settings.items()]
 
 
 def rover(
@@ -75,6 +92,8 @@ def rover(
     namespace: str = "",
 ) -> list[Process]:
     """The example rover in one of its bodies, under the suite."""
+    from anunnaki_ros.rover.sight import own_detector
+
     if sim not in SIMS:
         raise Place("sim").error(f"there is no body '{sim}'", suggest(sim, SIMS))
     if sim == "auto":
@@ -82,7 +101,10 @@ def rover(
         why = "which is installed" if sim == "gazebo" else f"since there is no Gazebo ({HOW_TO_INSTALL})"
         print(f"The rover runs with sim:={sim}, {why}.", file=sys.stderr)
     suite = assurance(profile, shadow, sim != "none") if assured else []
-    stamped = assured and read_profile(shipped.find(profile, "config")).guard.stamped
+    settings = read_profile(shipped.find(profile, "config"))
+    stamped = assured and settings.guard.stamped
+    if not (assured and DETECTOR in settings.detectors):
+        suite += _viewers(replace(own_detector(settings), oracle=None))
     if sim == "none":
         if not assured:
             raise Place("assured").error("a physical rover does not run without the suite", "try shadow:=true")
@@ -100,8 +122,8 @@ def rover(
     ]
 
 
-def _driver(waypoints: Sequence[tuple[float, float]], stamped: bool = False) -> Process:
-    return Process("rover", {"waypoints": [part for point in waypoints for part in point], "stamped": stamped})
+def _driver(waypoints: Sequence[tuple[float, float]], **settings: float) -> Process:
+    return Process("rover", {"waypoints": [part for point in waypoints for part in point], **settings})
 
 
 # The rover's modules are imported late, since they need OpenCV and the suite alone does not.
@@ -112,7 +134,8 @@ def _on_hardware(path: Path, stamped: bool) -> tuple[list[Process], dict[str, st
 
     hardware = read_hardware(path)
     camera = [Process("camera", asdict(hardware.camera))] if hardware.camera else []
-    return [_driver(hardware.waypoints, stamped), *camera], dict(hardware.topics)
+    mount = {f"camera_{name}": value for name, value in asdict(hardware.mount).items()}
+    return [_driver(hardware.waypoints, stamped=stamped, **mount), *camera], dict(hardware.topics)
 
 
 def _simulated(sim: str, path: Path, gui: bool) -> list[Process]:

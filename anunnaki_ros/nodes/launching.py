@@ -28,6 +28,7 @@ def describe(plan: Callable[..., list[Process]]) -> LaunchDescription:
                 arguments=list(process.arguments),
                 additional_env=dict(process.environment),
                 executable=process.name,
+                name=process.node or None,
                 namespace=process.namespace or None,
                 # With its type given, a path is never taken for YAML.
                 parameters=[{key: ParameterValue(x, value_type=_type(x)) for key, x in process.parameters.items()}],
@@ -45,7 +46,8 @@ def describe(plan: Callable[..., list[Process]]) -> LaunchDescription:
 
 
 def _type(value: object) -> object:
-    return List[float] if isinstance(value, list) else type(value)  # noqa: UP006 - launch knows no other spelling
+    """Launch knows no other spelling of a list's."""
+    return List[type(value[0])] if isinstance(value, list) else type(value)  # type: ignore[misc]  # noqa: UP006
 
 
 def _flag(name: str, text: str) -> bool:

@@ -20,7 +20,8 @@ _PATIENCE = 5.0
 
 
 def command(process: Process) -> list[str]:
-    remappings = [*process.remappings, *([("__ns", process.namespace)] if process.namespace else [])]
+    names = [("__ns", process.namespace), ("__node", process.node)]
+    remappings = [*process.remappings, *(pair for pair in names if pair[1])]
     if process.package == "anunnaki_ros":
         program = [sys.executable, "-m", "anunnaki_ros.nodes", process.name]
     else:
@@ -46,7 +47,7 @@ def running(
     try:
         for process in plan:
             environment = {**os.environ, **process.environment}
-            children[process.name] = start_child(command(process), environment, signal.SIGTERM, output)
+            children[process.node or process.name] = start_child(command(process), environment, signal.SIGTERM, output)
         yield children
     finally:
         for group in ([child for name, child in children.items() if name == "guard"], list(children.values())):

@@ -13,6 +13,7 @@ from anunnaki_ros.nodes import topics
 from anunnaki_ros.nodes.interfaces import build, interface
 from anunnaki_ros.nodes.shell import Shell, spin
 from anunnaki_ros.rover.behaviour import INPUTS, TYPES, Behaviour, Settings
+from anunnaki_ros.rover.lookout import Mount
 from anunnaki_ros.rover.shapes import Point
 
 
@@ -20,7 +21,8 @@ class RoverNode(Shell):
     def __init__(self) -> None:
         super().__init__("rover", tunable=True)
         route = self.setting("waypoints", [0.0, 0.0])  # x, y, x, y, ... in the frame of odometry
-        self._behaviour = Behaviour(list(map(Point, route[::2], route[1::2])))
+        mount = Mount(**{name: self.setting(f"camera_{name}", x) for name, x in asdict(Mount()).items()})
+        self._behaviour = Behaviour(list(map(Point, route[::2], route[1::2])), mount)
         self._stamped = self.setting("stamped", False)
         self._types = TYPES | ({"cmd_vel_in": "geometry_msgs/msg/TwistStamped"} if self._stamped else {})
         try:

@@ -6,12 +6,18 @@ Messages are mappings in the shape of their ROS types, which a node publishes an
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any
+
+import cv2
+import numpy as np
 
 from anunnaki_ros.logic.history import INSTANT
 from anunnaki_ros.rover.scenario import FIGURE_RADII, SENSORS, Placement, Scenario
 from anunnaki_ros.rover.shapes import Box, Disc, Point
+from anunnaki_ros.vision import images, weather
 from anunnaki_ros.vision.weather import Context
+from anunnaki_ros.vision.weather.effect import Field
 
 RADIUS = 0.18  # m, round a body of 30 x 20 cm
 BUMPER = 0.03  # m by which contact comes before that: a step's travel at top speed
@@ -20,6 +26,7 @@ ACCELERATION, BRAKING, TURN_ACCELERATION = 1.0, 1.8, 8.0  # m/s², m/s² at a gr
 COMMAND_TIMEOUT = 0.3  # s, after which the base brakes by itself
 DRAIN_PER_SECOND, DRAIN_PER_METRE = 1 / 14_400, 1 / 5000
 CAMERA = SENSORS["camera"]
+_GRAINS = 997
 
 #: What a body publishes, as a physical robot's drivers do.
 TYPES = {
@@ -103,6 +110,13 @@ class Body:
         self.wheel_speed += clamp(speed - self.wheel_speed, most)
         self.wheel_turn += clamp(turn - self.wheel_turn, TURN_ACCELERATION * seconds)
 
+    def _exposed(self, pixels: images.Pixels, depth: Field | None, header: Any) -> dict[str, Any]:
+        """A frame under the present weather, with a trace of noise: without any, a still scene is a frozen camera."""
+        pixels, start = weather.apply(pixels, self.weather, t=self.t, depth=depth), round(self.t * 1000) % _GRAINS
+        return images.encode(
+            cv2.add(pixels, _grain(pixels.size)[start : start + pixels.size].reshape(pixels.shape)), header
+        )
+
     def _touch(self, place: Point, speed: float) -> list[Box | Disc]:
         """What the rover touches at a place. Counts the collisions among that."""
         if math.dist(place, self._close[0]) > 0.5:
@@ -142,6 +156,11 @@ class Body:
 
     def _unsilenced(self, messages: dict[str, Any]) -> dict[str, Any]:
         return {topic: message for topic, message in messages.items() if topic not in self._silent}
+
+
+@lru_cache(maxsize=1)
+def _grain(size: int) -> images.Pixels:
+    return np.random.default_rng(0).integers(0, 2, size + _GRAINS, np.uint8)
 
 
 def clamp(value: float, limit: float) -> float:

@@ -10,17 +10,25 @@ from anunnaki_ros.mape.loop import Loop
 from anunnaki_ros.mape.messages import Event, Job, started_tactics
 from anunnaki_ros.mape.rulebook import Rulebook
 from anunnaki_ros.rover.behaviour import INPUTS, Behaviour
+from anunnaki_ros.rover.body import CAMERA
 from anunnaki_ros.rover.scenario import Scenario
+from anunnaki_ros.rover.sight import PerfectSight, Sight, own_detector
 from anunnaki_ros.rover.twin import Twin
 
 #: Seconds for which a rover that never starts is waited for.
 START_TIMEOUT = 30.0
+_SPARSE = 3
 
 
 class Episode:
-    def __init__(self, scenario: Scenario, rulebook: Rulebook | None, *, camera: bool = True) -> None:
-        """Without a rulebook, the rover's commands go straight to its base."""
-        self.twin = Twin(scenario, camera=camera)
+    def __init__(self, scenario: Scenario, rulebook: Rulebook | None, *, camera: bool = True, every: int = 1) -> None:
+        """Without a rulebook, the rover's commands go straight to its base. Without a camera, its sight is perfect.
+
+        The networks get `every` so many frames, as they would on a slow board.
+        """
+        self.twin = Twin(scenario, camera=camera, every=every if camera else _SPARSE)
+        self._detector = own_detector(rulebook.profile if rulebook else None)
+        self.sight = Sight(self._detector) if camera else PerfectSight(self._detector)
         self.behaviour = Behaviour(scenario.world.route)
         self.loop = Loop(rulebook, self._perform) if rulebook else None
         self.events: list[Event] = []
@@ -60,6 +68,9 @@ class Episode:
         if topic in INPUTS:
             for output in self.behaviour.receive(topic, message).items():
                 self.publish(*output)
+        elif topic == CAMERA and self.twin.looked:
+            for name, output in self.sight.look(self.twin, message).items():
+                self.publish(f"{self._detector.name}/{name}", output)
         elif topic in ("lights", "buzzer"):
             setattr(self.twin, topic, message["data"])
         elif topic == "cmd_vel_in":
@@ -72,6 +83,9 @@ class Episode:
     def _perform(self, job: Job) -> str:
         if job.kind == "notify":
             return ""
+        if job.target == self._detector.knob:
+            refusal = self.sight.use(job.details.get("value") or next(iter(self._detector.models)))
+            return refusal and f"{job.kind} {job.target}: refused: {refusal}"
         settings, knob = self.behaviour.settings, self._knobs.get(job.target)
         if job.kind not in ("set", "restore") or knob is None or not hasattr(settings, knob.parameter):
             return f"{job.kind} {job.target}: the rover has no such thing"

@@ -10,10 +10,12 @@ from anunnaki_ros.files.sources import read_bytes
 from anunnaki_ros.files.yaml import Entry, parse_document
 from anunnaki_ros.mape.names import check_ros_name
 from anunnaki_ros.rover.body import TYPES
+from anunnaki_ros.rover.lookout import Mount
 from anunnaki_ros.rover.scenario import read_waypoints
 from anunnaki_ros.rover.shapes import Point
 
 TOPICS = (*TYPES, "cmd_vel", "lights", "buzzer", "teleop", "cmd_vel_manual")
+_MOUNT = {"field_of_view": (0.4, 2.6), "tilt": (-0.7, 0.7), "height": (0.03, 3.0), "ahead": (-2.0, 2.0)}
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,11 @@ class Hardware:
     topics: Mapping[str, str]  # from the rover's name to the robot's
     waypoints: tuple[Point, ...]
     camera: CameraSettings | None
+    mount: Mount
 
 
 def read_hardware(path: Path) -> Hardware:
-    keys = parse_document(read_bytes(path), path, "hardware file", ("waypoints",), ("topics", "camera"))
+    keys = parse_document(read_bytes(path), path, "hardware file", ("waypoints",), ("topics", "camera", "mount"))
     entries = keys["topics"].mapping(TOPICS) if "topics" in keys else {}
     topics = {name: check_ros_name(entry.text(), entry.place) for name, entry in entries.items()}
     base = topics.get("cmd_vel", "cmd_vel").lstrip("/")
@@ -42,9 +45,10 @@ def read_hardware(path: Path) -> Hardware:
             raise keys["topics"].place.error(
                 f"'{name}' would reach the base around the guard", "give it a topic of its own"
             )
-    return Hardware(
-        topics, read_waypoints(keys["waypoints"]), _camera(keys["camera"], path) if "camera" in keys else None
-    )
+    camera = _camera(keys["camera"], path) if "camera" in keys else None
+    mount = keys["mount"].mapping(_MOUNT) if "mount" in keys else {}
+    angles_and_lengths = {name: entry.number(*_MOUNT[name]) for name, entry in mount.items()}
+    return Hardware(topics, read_waypoints(keys["waypoints"]), camera, Mount(**angles_and_lengths))
 
 
 def _camera(entry: Entry, path: Path) -> CameraSettings:

@@ -11,7 +11,6 @@ from anunnaki_ros.rover.camera import Camera, Shot
 from anunnaki_ros.rover.range_finder import RangeFinder
 from anunnaki_ros.rover.scenario import Scenario
 from anunnaki_ros.rover.shapes import Point
-from anunnaki_ros.vision import images, weather
 
 STEP = 0.05  # s
 FRAME_RATE = 15  # Hz
@@ -19,11 +18,16 @@ _GREY = {"height": 1, "width": 1, "step": 3, "encoding": "rgb8", "data": b"\x80\
 
 
 class Twin(Body):
-    def __init__(self, scenario: Scenario, *, camera: bool = True) -> None:
-        """Without its camera it is far faster: each frame is then one grey pixel, whatever the weather."""
+    def __init__(self, scenario: Scenario, *, camera: bool = True, every: int = 1) -> None:
+        """Without its camera it is far faster: each frame is then one grey pixel, whatever the weather.
+
+        So are those in between, if it renders only every so many.
+        """
         super().__init__(scenario)
         self.shot: Shot | None = None  # the latest frame before any weather, with its true boxes
-        self._steps = 0
+        self.looked = False  # whether this step gave one of those frames
+        self._steps = self._frames = 0
+        self._every = every
         self._pressed = False
         self._noise = random.Random(scenario.seed)
         self._range_finder = RangeFinder(scenario.world, self._noise)
@@ -41,7 +45,9 @@ class Twin(Body):
         messages["scan"] = self._range_finder.scan(self.x, self.y, self.heading, self.figures, self.stamp)
         messages["bumper"] = {"data": self._pressed}
         messages["odom"] = self._odometry()
+        self.looked = False
         if self._due("camera", FRAME_RATE):
+            self.looked, self._frames = self._frames % self._every == 0, self._frames + 1
             messages[CAMERA] = self._frame()
         return self._unsilenced(messages)
 
@@ -72,7 +78,7 @@ class Twin(Body):
 
     def _frame(self) -> dict[str, Any]:
         header = {"stamp": self.stamp, "frame_id": "camera"}
-        if self._camera is None:
+        if self._camera is None or not self.looked:
             return {"header": header, **_GREY}
         self.shot = self._camera.shoot(self.x, self.y, self.heading, self.figures)
-        return images.encode(weather.apply(self.shot.pixels, self.weather, t=self.t, depth=self.shot.depth), header)
+        return self._exposed(self.shot.pixels, self.shot.depth, header)

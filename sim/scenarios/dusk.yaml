@@ -3,4 +3,4 @@ version: 1
 world: ../worlds/site.yaml
 duration: 12
 events:
-  - {at: 1, fade: 6, weather: {lighting: {brightness: -0.8, contrast: -0.1}}}
+  - {at: 1, fade: 6, weather: {lighting: {brightness: -0.5}}}

@@ -1,8 +1,8 @@
-# A cloud of dust blows in, and a worker comes out of it and crosses the rover's way.
+# A dust storm blots out the sun, and a worker stops at the edge of the rover's lane, beside its range finder's beams.
 version: 1
 world: ../worlds/site.yaml
-duration: 18
+duration: 14
 events:
-  - {at: 1, until: 15, fade: 2, weather: {dust: {density: 0.9, intensity: 0.7}}}
+  - {at: 1, until: 16, fade: 2, weather: {dust: {density: 1, intensity: 0.3}, lighting: {brightness: -0.7}}}
 people:
-  - {path: [[3, 3.8, -2.3], [5.5, 3.8, 0], [11, 3.8, 0], [13.5, 3.8, -2.3]], look: 8}  # time, x, y
+  - {path: [[3, 3.6, -2.3], [5, 3.6, -0.35], [16, 3.6, -0.35], [18, 3.6, -2.3]], look: 8}  # time, x, y

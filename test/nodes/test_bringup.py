@@ -18,7 +18,7 @@ from anunnaki_ros.nodes.processes import command
 from ros_support import needs_gazebo
 from support import ANUNNAKI, ROOT, refusal, value_agents, write, write_profile
 
-SUITE = ["guard", "monitor", "knowledge", "analyze", "plan", "execute"]
+SUITE = ["guard", "monitor", "knowledge", "analyze", "plan", "execute", "model_manager", "behavior_oracle"]
 
 
 def test_the_plans():
@@ -32,7 +32,7 @@ def test_the_plans():
     }
     assert {(process.namespace, process.remappings) for process in plan.values()} == {("/r1", (("/clock", "clock"),))}
     alone = {process.name: process.remappings for process in bringup.rover("twin", assured=False)}
-    assert (list(alone), alone["rover"]) == (["rover", "twin"], (("cmd_vel_in", "cmd_vel"),))
+    assert (list(alone), alone["rover"]) == (["model_manager", "rover", "twin"], (("cmd_vel_in", "cmd_vel"),))
     physical = bringup.rover("none")
     assert [process.name for process in physical] == [*SUITE, "rover"]
     assert (physical[0].parameters["use_sim_time"], ("battery", "battery_state") in physical[0].remappings) == (
@@ -102,7 +102,7 @@ def test_at_a_terminal_the_demo_shows_the_tree_in_colour_and_a_summary(spawn, tm
 
 
 def test_without_assurance_the_demo_collides(domain):
-    demo = [ANUNNAKI, "demo", "--json", "--no-assurance", "--scenario", "range-dropout"]
+    demo = [ANUNNAKI, "demo", "--json", "--no-assurance", "--scenario", "dust"]
     result = subprocess.run(demo, capture_output=True, text=True, timeout=120)
     summary = json.loads(result.stdout)
     assert (result.returncode, summary["collisions"] > 0, summary["tactics"]) == (1, True, [])
@@ -135,7 +135,7 @@ def test_colcon_installs_everything_where_ros2_looks(workspace):
     executables = {path.name for path in (prefix / "lib" / "anunnaki_ros").iterdir() if os.access(path, os.X_OK)}
     assert executables == {"anunnaki", *SUITE, "rover", "twin", "gazebo", "bridge", "camera", "weather"}
     share = prefix / "share" / "anunnaki_ros"
-    for folder in ("launch", "config", "goal_models", "tactics", "sim"):
+    for folder in ("launch", "config", "goal_models", "tactics", "models", "sim"):
         for path in (path for path in (ROOT / folder).rglob("*.*") if "__pycache__" not in path.parts):
             assert (share / path.relative_to(ROOT)).read_bytes() == path.read_bytes()
     plan = "from anunnaki_ros.nodes import bringup; print(bringup.rover('twin', 'patrol')[0].parameters['profile'])"

@@ -2,11 +2,13 @@
 
 import os
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 
 from anunnaki_ros.files import shipped
 from anunnaki_ros.mape.rulebook import load_rulebook
@@ -52,8 +54,12 @@ def play(robot, until):
     return list(track.values())
 
 
+def on_the_twin(scenario):
+    return Episode(scenario, load_rulebook(shipped.find("rover", "config")), every=3).run()
+
+
 def agrees_with_the_twin(robot, name):
-    twin = Episode(script(name), load_rulebook(shipped.find("rover", "config"))).run()
+    twin = on_the_twin(script(name))
     assert [line.split()[0] for line in robot.story if line.endswith("started")] == twin.tactics
     assert robot.observer.truth["collisions"] == twin.twin.collisions == 0
     return twin.tactics
@@ -88,19 +94,57 @@ def test_killing_the_guard_stops_the_base(robot, gazebo):
     assert track[-1]["distance"] - track[0]["distance"] < 0.001
 
 
-@pytest.mark.parametrize(
-    ("name", "tactics"),
-    [
-        ("dust", ["slow-down", "give-way"]),
-        ("flare", []),
-        ("dusk", ["low-light"]),
-        ("low-battery", ["save-power", "park"]),
-    ],
-)
-def test_gazebo_and_the_twin_start_the_same_tactics(robot, gazebo, name, tactics):
-    with gazebo(name):
-        play(robot, script(name).duration)
-    assert agrees_with_the_twin(robot, name) == tactics
+def test_a_low_battery_slows_and_then_parks_the_rover(robot, gazebo):
+    with gazebo("low-battery"):
+        play(robot, script("low-battery").duration)
+    assert agrees_with_the_twin(robot, "low-battery") == ["save-power", "park"]
+
+
+def at_work(robot, name, t):
+    """The tactics at work at a time of the script, and a function that gives those on the twin.
+
+    While weather comes and goes, single frames decide which variant is tried for a moment, so those are no measure.
+    """
+    play(robot, t)
+    ours = {tactic for tactic, state in robot.observer.tactics.items() if state["message"] != "idle"}
+    return ours, lambda: set(on_the_twin(replace(script(name), duration=t)).loop.plan.runs)
+
+
+def test_in_dust_the_detector_misses_a_worker_and_the_unassured_rover_hits_them(robot, gazebo):
+    seen = robot.collect("detector/labels", String)
+    with gazebo("dust", assured=False):
+        robot.until(lambda: any("person" in each.data for each in seen))
+        play(robot, 4)
+        seen.clear()
+        robot.until(lambda: robot.observer.truth["collisions"] or robot.observer.truth["done"], PATIENCE)
+    assert (robot.observer.truth["collisions"], len(seen) > 30, {each.data for each in seen}) == (1, True, {""})
+
+
+def test_in_dust_the_assured_rover_stops_and_hits_nobody(robot, gazebo):
+    with gazebo("dust"):
+        ours, twins = at_work(robot, "dust", 9)
+        last = play(robot, script("dust").duration)[-1]
+    assert (last["collisions"], last["x"] < 1.5, "hand-over started" in robot.story) == (0, True, True)
+    assert ours == twins() == {"untrusted", "cautious"}
+
+
+def test_a_flare_stops_the_rover_and_lets_it_go_on(robot, gazebo):
+    with gazebo("flare"):
+        ours, twins = at_work(robot, "flare", 6.5)
+        stood = robot.observer.truth["speed"]
+        robot.until(lambda: robot.observer.truth["speed"] > 0.35 or robot.observer.truth["t"] > 14, PATIENCE)
+    assert (abs(stood) < 0.01, 7 < robot.observer.truth["t"] <= 14) == (True, True)
+    assert ours == twins() == {"untrusted", "cautious"}
+
+
+def test_at_dusk_the_model_is_swapped_and_the_rover_goes_on(robot, gazebo):
+    models = robot.collect("detector/model", DiagnosticArray)
+    with gazebo("dusk"):
+        ours, twins = at_work(robot, "dusk", 9)
+        track = play(robot, script("dusk").duration)
+    assert [models[index].status[0].name for index in (0, -1)] == ["detector", "detector-low-light"]
+    assert track[-1]["distance"] - track[0]["distance"] > 0.2
+    assert "use-low-light-model" in ours & twins()
 
 
 def test_the_two_cameras_see_alike_and_a_crash_is_felt_and_counted(robot, gazebo, tmp_path):

@@ -17,9 +17,11 @@ from anunnaki_ros.nodes.camera import pipeline
 from anunnaki_ros.nodes.interfaces import build
 from anunnaki_ros.nodes.processes import running
 from anunnaki_ros.rover.hardware import CameraSettings, read_hardware
+from anunnaki_ros.rover.scene.site import SKY
 from anunnaki_ros.vision import images
 
 from support import ROOT, refusal, write, write_profile
+from vision_support import site_camera
 
 HARDWARE = """
     version: 1
@@ -27,7 +29,6 @@ HARDWARE = """
              lights/state: lights, buzzer/state: buzzer}
     waypoints: [[5, 0]]
 """
-ORANGE = (220, 140, 40)
 
 
 def node(name, *arguments):
@@ -35,9 +36,9 @@ def node(name, *arguments):
 
 
 def video(path, frames):
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 30, (640, 480))
-    for _ in range(frames):
-        writer.write(np.full((480, 640, 3), ORANGE[::-1], np.uint8))
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 15, (320, 240))
+    for number in range(frames):
+        writer.write(site_camera().shoot(0.01 * number, 0, 0, []).pixels[..., ::-1].copy())
     writer.release()
     return path
 
@@ -65,7 +66,7 @@ def test_the_rover_runs_on_stand_in_drivers_and_a_video_file(robot, stack, tmp_p
     robot.report(bumper=False)
     children = stack.enter_context(running(bringup.rover("none", str(profile), hardware=str(hardware))))
     robot.until(lambda: speed() == 0.4)
-    np.testing.assert_allclose(images.decode(robot.until(lambda: frames)[-1])[0, 0], ORANGE, atol=4)
+    np.testing.assert_allclose(images.decode(robot.until(lambda: frames)[-1])[0, 160], SKY, atol=4)
 
     scan.ranges[355] = 1.0
     robot.sees("give-way started")

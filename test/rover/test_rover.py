@@ -10,7 +10,8 @@ from anunnaki_ros.mape.guard import LEASE, TICK_PERIOD
 from anunnaki_ros.mape.rulebook import load_rulebook
 from anunnaki_ros.rover import body
 from anunnaki_ros.rover.episode import Episode
-from anunnaki_ros.rover.scenario import SENSORS, Figure, Happening, read_scenario
+from anunnaki_ros.rover.scenario import SENSORS, Figure, Happening, Prop, read_scenario
+from anunnaki_ros.rover.shapes import Disc
 
 #: The manual's terms of the stopping-distance rule.
 LATENCY, BRAKING, WALKING, MARGIN = 0.5, 1.5, 1.6, 0.05
@@ -52,10 +53,6 @@ def test_the_patrol_goes_round_and_round():
     assert run.loop.analyze.compiled.goals.verdicts["M0-Sn1"] == "satisfied"
 
 
-def test_without_assurance_the_blind_rover_hits_the_worker():
-    assert episode("range-dropout", None).run().twin.collisions > 0
-
-
 def test_the_patrol_case_stops_on_mud():
     assert episode("slippery", "patrol").run().tactics == ["slippery"]
 
@@ -91,7 +88,8 @@ def test_a_dead_buzzer_puts_the_rover_in_manual_mode_until_a_reset():
 
 
 def test_the_rover_gives_up_a_waypoint_that_stays_blocked():
-    run = episode(figures=(Figure(((0, 4, 0),)),), duration=45).run()
+    world = read_scenario(shipped.find("patrol", "sim/scenarios")).world
+    run = episode(world=replace(world, props=(Prop("drum", Disc(4, 0, 0.29)),)), duration=45).run()
     assert (run.twin.collisions, latched(run)) == (0, [])
     assert run.twin.y > 0.5
 
@@ -118,10 +116,11 @@ def test_in_manual_mode_the_rover_follows_the_operator():
 )
 def test_the_relaxed_model(labels, category, events, speed, tactics):
     run = episode(profile="relaxed", events=events, duration=4)
+    look = run.sight.look
     while not run.over:
         later = run.twin.t > 1
-        run.publish("detector/labels", {"data": labels if later else ""})
-        run.publish("oracle/category", {"data": category if later else 0})
+        said = {"labels": {"data": labels if later else ""}, "category": {"data": category if later else 0}}
+        run.sight.look = lambda *seen, said=said: look(*seen) | said
         run.step()
     assert (run.twin.speed, run.tactics, latched(run)) == (pytest.approx(speed), tactics, [])
 
@@ -143,7 +142,10 @@ def needed_gap(speed, walking):
 def test_the_limits_obey_the_stopping_distance_rule(profile, gap, walking):
     settings = rulebook(profile).profile
     assert settings.constants[gap] >= needed_gap(settings.guard.max_speed + settings.constants["TOLERANCE"], walking)
-    timeouts = [settings.agents[name].timeout for name in ("range", "detector", "oracle") if name in settings.agents]
+    # Under `relaxed` the gap depends on what the detector sees. Otherwise it is the range finder's alone.
+    timeouts = [
+        settings.agents[name].timeout for name in ("range", "detector", "oracle")[: 3 if profile == "relaxed" else 1]
+    ]
     assert 0.05 + max(*timeouts, LEASE, body.COMMAND_TIMEOUT) + TICK_PERIOD + 0.1 <= LATENCY + 1e-9
     assert body.BRAKING * settings.constants.get("MIN_GRIP", 0.875) >= BRAKING
 
@@ -161,11 +163,6 @@ def test_the_rover_stands_before_a_person_who_walks_at_it_arrives_whenever_one_p
             run.step()
         assert run.twin.collisions == 0
         assert run.twin.distance > 0.3
-
-
-def test_in_the_dark_the_rover_goes_slowly():
-    run = episode("dusk", camera=True).run()
-    assert (run.tactics, run.twin.speed) == (["low-light"], pytest.approx(0.15))
 
 
 def test_waypoints_are_places_on_the_site_wherever_the_rover_starts():

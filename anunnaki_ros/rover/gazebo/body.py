@@ -10,7 +10,7 @@ from anunnaki_ros.rover.body import CAMERA, Body, clamp
 from anunnaki_ros.rover.gazebo.links import figure_topic
 from anunnaki_ros.rover.scenario import Scenario
 from anunnaki_ros.rover.shapes import Point
-from anunnaki_ros.vision import images, weather
+from anunnaki_ros.vision import images
 from anunnaki_ros.vision.weather.effect import Field
 
 #: Simulated seconds for which all sensors must have run before any is passed on. Rendering starts by fits.
@@ -41,9 +41,8 @@ class GazeboBody(Body):
             self._depth = images.decode_depth(message)
         elif self.t:
             self._first_heard.setdefault(topic, self.t)
-            if topic == "gz/camera/image" and self.weather:
-                pixels = weather.apply(images.decode(message), self.weather, t=self.t, depth=self._depth)
-                message = images.encode(pixels, field(message, "header"))
+            if topic == "gz/camera/image":
+                message = self._exposed(images.decode(message), self._depth, field(message, "header"))
             return self._sensed({_RELAYED[topic]: message})
         return {}
 
