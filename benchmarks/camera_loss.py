@@ -1,6 +1,6 @@
 """How many frames of a 640x480 camera at 30 Hz fail to reach our nodes, beside a best-effort driver on plain Fast DDS.
 
-The whole suite and the weather node run. The monitor's figure is the rate that it measures, and the weather node's is
+The stages, the guard and the weather node run. The monitor's figure is the rate that it measures, and the weather node's is
 the count of frames that come out of it again.
 """
 
@@ -45,7 +45,8 @@ def losses(video, reliability, environment):
     weather = bringup.Process("weather", remappings=(("image", "camera/image_raw"),))
     with ExitStack() as stack:
         os.environ.update(stack.enter_context(private_domain()))
-        stack.enter_context(running([*bringup.assurance("rover"), weather], stack.enter_context(TemporaryFile())))
+        stages = [process for process in bringup.assurance("rover") if not process.node]
+        stack.enter_context(running([*stages, weather], stack.enter_context(TemporaryFile())))
         command = [sys.executable, __file__, reliability, "--ros-args", "-p", f"source:={video}", "-p", "loop:=true"]
         driver = start_child(command, os.environ | environment, signal.SIGTERM)
         stack.callback(driver.wait)

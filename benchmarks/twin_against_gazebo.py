@@ -54,14 +54,13 @@ def in_gazebo(name):
 
 
 def main():
-    print(
-        "| Scenario | Tactics, on both | Driven | Mean gap | Largest gap | Gazebo's speed |\n|---|---|---|---|---|---|"
-    )
+    print("| Scenario | Tactics | Driven | Mean gap | Largest gap | Gazebo's speed |\n|---|---|---|---|---|---|")
     for name in SCENARIOS:
         (twin, ours), (gazebo, theirs, speed) = on_the_twin(name), in_gazebo(name)
         gaps = np.hypot(*(gazebo[:, axis] - np.interp(gazebo[:, 0], twin[:, 0], twin[:, axis]) for axis in (1, 2)))
         driven = np.hypot(*np.diff(twin[:, 1:], axis=0).T).sum()
-        tactics = (", ".join(f"`{each}`" for each in ours) or "none") if ours == theirs else f"DIFFER: {ours}, {theirs}"
+        said = [", ".join(f"`{each}`" for each in started) or "none" for started in (ours, theirs)]
+        tactics = f"Both: {said[0]}" if ours == theirs else f"Twin: {said[0]}. Gazebo: {said[1]}"
         print(
             f"| `{name}` | {tactics} | {driven:.1f} m | {gaps.mean():.2f} m | {gaps.max():.2f} m | {speed:.1f} |",
             flush=True,
