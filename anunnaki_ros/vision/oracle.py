@@ -94,10 +94,12 @@ class Oracle:
             else:
                 categories[name] = 0
         context = self._weather(reading)
-        # Weather that is bad enough looks like damage too, and is the better answer to "why?".
+        # Weather that is bad enough looks like damage too, so then both are named.
         bad_weather = context["kind"] != "clear" and reading.chances[:, -1].min() > 0.5
         if damage and (damage[0] in ("frozen", "obstructed") or not bad_weather):
             context = {"kind": damage[0]}
+        elif damage:
+            context["damage"] = damage[0]
         return Verdict(categories, context, reading.interference)
 
     def _weather(self, reading: Reading) -> dict[str, Any]:

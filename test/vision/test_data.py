@@ -48,6 +48,13 @@ def test_coco_as_it_is_laid_out(tmp_path, listing, image, named):
     assert boxes(tmp_path / named) == [DOG]
 
 
+def test_coco_with_numbers_as_text(tmp_path):
+    save(tmp_path / "a.png", RED)
+    assert boxes(coco(tmp_path / "c.json", {"width": "200"}, {"iscrowd": "0", "bbox": ["50", "40", "100", "20"]})) == [
+        DOG
+    ]
+
+
 def test_coco_is_written_as_it_is_read_and_crowds_are_ignored(tmp_path):
     save(tmp_path / "a.png", RED)
     samples = read_data([coco(tmp_path / "c.json", {"scene": "yard"}, {"iscrowd": 1, "segmentation": {"counts": []}})])

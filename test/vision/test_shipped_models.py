@@ -17,7 +17,7 @@ from anunnaki_ros.vision.scoring import match
 from anunnaki_ros.vision.weather import Context
 
 from support import ANUNNAKI, refusal
-from vision_support import MODELS, outside_photos, save, shot
+from vision_support import MODELS, outside_photos, save, shot, site_camera
 
 VARIANTS = ["detector", "detector-haze", "detector-low-light"]
 PLACES = [(ahead, left, look) for look, (ahead, left) in enumerate([(1, 0), (2, 0.8), (3, -1), (4, 0), (5, 0.5)] * 2)]
@@ -117,6 +117,14 @@ def test_it_trusts_no_model_on_damage_that_it_never_trained_on(oracle, damage):
     for place in PLACES[1:5]:
         pixels = damage(shot(*place).pixels, np.random.default_rng(0)).clip(0, 255).astype(np.uint8)
         assert oracle.judge(pixels).categories == dict.fromkeys(VARIANTS, 2)
+
+
+def test_half_a_lens_is_obstructed_and_scaffolding_is_not(oracle):
+    cover = np.clip((185 - np.arange(320)) / 40, 0, 1)[:, None]  # out of focus, as all is that lies on a lens
+    verdict = oracle.judge((shot().pixels * (1 - cover) + cover * (70, 45, 40)).astype(np.uint8))
+    assert (verdict.categories, verdict.context) == (dict.fromkeys(VARIANTS, 2), {"kind": "obstructed"})
+    for y in np.arange(0.4, 4, 0.2):
+        assert oracle.judge(site_camera().shoot(6, y, 1.57, []).pixels).categories["detector"] == 0
 
 
 def test_a_picture_that_stops_changing_is_frozen(oracle):

@@ -22,7 +22,7 @@ _HINT = "it needs images (id, file_name, width, height), categories (id, name) a
 def read_coco(path: Path) -> list[Sample]:
     try:
         document = json.loads(path.read_bytes())
-        names = {category["id"]: str(category["name"]) for category in document["categories"]}
+        names = {category["id"]: category["name"].strip() for category in document["categories"]}
         notes = defaultdict(list)
         for note in document["annotations"]:
             notes[note["image_id"]].append({**note, "label": names[note["category_id"]]})
@@ -31,7 +31,7 @@ def read_coco(path: Path) -> list[Sample]:
         raise Place(str(path), error.lineno).error(f"malformed JSON: {error.msg}") from None
     except KeyError as error:
         raise Place(str(path)).error(f"the COCO file lacks the key or the id {error}", _HINT) from None
-    except (OSError, TypeError, ValueError, ZeroDivisionError) as error:
+    except (OSError, AttributeError, TypeError, ValueError, ZeroDivisionError) as error:
         raise Place(str(path)).error(f"this is no COCO file that can be read: {error}", _HINT) from None
     if notes:
         raise Place(str(path)).error(f"there are boxes for the image {next(iter(notes))!r}, which is not listed")
@@ -54,7 +54,7 @@ def _sample(path: Path, image: dict[str, Any], notes: list[dict[str, Any]]) -> S
         corners[:, 2:] += corners[:, :2]
         return Boxes.of([note["label"] for note in chosen], corners).moved((1 / size[0], 1 / size[1]))
 
-    ignored = [note for note in notes if note.get("iscrowd") or note.get("ignore")]
+    ignored = [note for note in notes if int(note.get("iscrowd") or 0) or int(note.get("ignore") or 0)]
     counted = [note for note in notes if note not in ignored]
     outlines = tuple(
         [np.reshape(polygon, (-1, 2)) / size for polygon in polygons] if isinstance(polygons, list) else []
