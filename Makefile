@@ -16,6 +16,8 @@ CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v
 # Only Python 3.11 has Gazebo's bindings. Mesa renders where there is no GPU.
 GAZEBO_PACKAGES := python=3.11 gz-sim9 gz-transport14-python gz-msgs11-python mesa-llvmpipe
 HAVE_GAZEBO := $(BIN)/python -c 'from anunnaki_ros.nodes.gazebo_install import find_gazebo; exit(not find_gazebo())'
+# Humble's own modules do not load under NumPy 2, which pip would otherwise bring in.
+SAME_NUMPY = "numpy<$$($(BIN)/python -c 'import numpy; print(int(numpy.__version__[0]) + 1)')"
 
 .PHONY: env train-env gazebo demo models test lint
 
@@ -26,11 +28,11 @@ $(ENV): setup.py
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '$(EXTRAS)'
 	@# A sourced ROS 2 may lack OpenCV. Later builds than these would replace Humble's NumPy 1.
 	$(BIN)/python -c 'import cv2' 2>/dev/null || $(BIN)/python -m pip install --quiet 'opencv-python-headless<4.12'
-	$(BIN)/python -c 'import onnxruntime' 2>/dev/null || $(BIN)/python -m pip install --quiet onnxruntime
+	$(BIN)/python -c 'import onnxruntime' 2>/dev/null || $(BIN)/python -m pip install --quiet onnxruntime $(SAME_NUMPY)
 	touch $@
 
 .venv/.with-%: $(ENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]' $(SAME_NUMPY)
 	touch $@
 
 train-env: .venv/.with-train

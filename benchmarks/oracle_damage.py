@@ -48,7 +48,10 @@ def judged(oracle, name, pictures, damage=None):
 
     verdicts, counts = zip(*POOL.map(look, range(len(pictures))), strict=True)
     categories = [each.categories["detector"] for each in verdicts]
-    kinds = ", ".join(f"{kind} {count}" for kind, count in Counter(x.context.get("damage", x.context["kind"]) for x in verdicts).most_common(2))
+    kinds = ", ".join(
+        f"{kind} {count}"
+        for kind, count in Counter(x.context.get("damage", x.context["kind"]) for x in verdicts).most_common(2)
+    )
     trusted, split = (
         share([each == 0 for each in categories]),
         " / ".join(map(str, np.bincount(categories, minlength=3))),
