@@ -47,7 +47,7 @@ class Edited(Sources):
         if path.suffix != ".xml":
             return data
         root = etree.fromstring(data)
-        for tactic in root.xpath("tactic[use-model]"):
+        for tactic in root.xpath("tactic[use-model or @id='do-without']"):
             root.remove(tactic)
         for condition in root.xpath("tactic[@id='untrusted']/*[self::when or self::release]"):
             condition.text = condition.text.replace("O6", "O5")

@@ -1,7 +1,7 @@
 """How many frames of a 640x480 camera at 30 Hz fail to reach our nodes, beside a best-effort driver on plain Fast DDS.
 
-The stages, the guard and the weather node run. The monitor's figure is the rate that it measures, and the weather node's is
-the count of frames that come out of it again.
+The stages, the guard and the weather node run. The monitor's figure is the rate that it measures, and the weather
+node's is the count of frames that come out of it again.
 """
 
 import json

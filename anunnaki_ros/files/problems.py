@@ -43,6 +43,10 @@ class InputError(Exception):
         self.problems = tuple(problems)
         super().__init__("\n".join(map(str, self.problems)))
 
+    def __reduce__(self) -> tuple[type[InputError], tuple[tuple[Problem, ...]]]:
+        """So that it comes whole out of another process."""
+        return InputError, (self.problems,)
+
 
 class NetworkError(Exception):
     """A neural network gave no usable answer."""

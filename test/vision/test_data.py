@@ -1,6 +1,8 @@
 """Data sets in each format, and the scoring of boxes against them."""
 
 import json
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 
 import cv2
 import numpy as np
@@ -140,6 +142,11 @@ def test_a_split_never_parts_a_scene_and_more_data_moves_none():
 def test_the_outside_photos_open():
     samples = read_data([outside_photos("voc100")])
     assert (len(samples), sum("person" in sample.truth.counted.labels for sample in samples)) == (100, 41)
+
+
+def test_an_error_comes_whole_out_of_a_worker_process(tmp_path):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        assert refusal(pool.submit(read_data, [tmp_path]).result) == refusal(read_data, [tmp_path])
 
 
 def test_scoring():
