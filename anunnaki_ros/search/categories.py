@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -47,11 +47,13 @@ class Categories:
             for name in (name.name for name in condition.names() if name.name not in metrics):
                 raise condition.place.error(f"'{name}' is nothing that this data can measure", suggest(name, metrics))
 
-    def of(self, drops: Mapping[str, float]) -> int:
-        holding = (number for number, program in enumerate(self._programs, 1) if program.run(drops, 0.0) == TRUE)
+    def of(self, drops: Sequence[float]) -> int:
+        """Of drops in the order of `metrics`."""
+        named = dict(zip(self.metrics, drops, strict=True))
+        holding = (number for number, program in enumerate(self._programs, 1) if program.run(named, 0.0) == TRUE)
         return max(holding, default=0)
 
     def chances(self, drawn: Array) -> Array:
         """Each category's share of drops that were drawn as metrics x draws."""
-        found = [self.of(dict(zip(self.metrics, drops, strict=True))) for drops in drawn.T.tolist()]
+        found = [self.of(drops) for drops in drawn.T.tolist()]
         return np.bincount(found, minlength=len(self.names)) / len(found)

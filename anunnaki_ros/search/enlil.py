@@ -44,7 +44,7 @@ class Findings:
         measurement = self._measure(self.space.context(genome))
         self.genomes = np.vstack([self.genomes, genome])
         self.measurements.append(measurement)
-        self.found.append(self.categories.of(dict(zip(self.categories.metrics, measurement.drops, strict=True))))
+        self.found.append(self.categories.of(measurement.drops))
         return self.found[-1]
 
     @property

@@ -40,9 +40,7 @@ class Lessons:
         categories, random = findings[0][0].categories, np.random.default_rng(0)
         self.categories = categories.names
         self.effects = [row[0].space.effect for row in findings]
-        self.clear = np.eye(len(categories.names))[
-            [categories.of(dict(zip(categories.metrics, each.drops, strict=True))) for each in clear]
-        ]
+        self.clear = np.eye(len(categories.names))[[categories.of(each.drops) for each in clear]]
         self._load = loader(longest)
         self._contexts: list[tuple[Context, Array]] = []
         self._random: list[tuple[Context, Array]] = []

@@ -87,7 +87,7 @@ def test_categories_of_ones_own(tmp_path):
     """
     spec = read_spec(write(tmp_path, "s.yaml", text), ["fog"])
     assert spec.spaces[0].context(np.array([1, 0.3])) == Context("fog", (0.6, 0.7))
-    found = [spec.categories.of({"drop.person": a, "total": b}) for a, b in [(0, 0.05), (0.02, 0), (0.02, 0.06)]]
+    found = [spec.categories.of([a, b]) for a, b in [(0, 0.05), (0.02, 0), (0.02, 0.06)]]
     assert found == [0, 1, 2]
     assert "s.yaml:5: 'drop.person' is nothing" in refusal(spec.categories.require, ["worst", "total"])
 
