@@ -93,7 +93,7 @@ def rivals(space):
     for name, findings, size in (("Enlil's", ours, SIZE), ("random", theirs, len(theirs.found))):
         lessons = Lessons([[findings]], [trial.measure(model(), None, SPEC.categories)], size, 320)
         path = KEPT / f"{name[:5]}-{model().sha256[:8]}/oracle.yaml"
-        train_oracle(lessons, [taught], STEPS, path.with_suffix(".onnx"))
+        train_oracle(lessons, [taught], STEPS, 32, path.with_suffix(".onnx"))
         calibrate(path, [model()], lessons, [held], 1, 0.02, 600)
         yield name, Oracle(path)
 

@@ -54,7 +54,7 @@ def main(arguments: Namespace) -> int:
     clear = [trial.measure(model, None, spec.categories) for model in models]
     lessons = Lessons(findings, clear, arguments.size, working_size(models[0]))
     lessons.chains, path = chained, folder / "oracle.yaml"
-    train_oracle(lessons, taught, arguments.steps, path.with_suffix(".onnx"), arguments.seed)
+    train_oracle(lessons, taught, arguments.steps, arguments.batch, path.with_suffix(".onnx"), arguments.seed)
 
     marks = calibration.calibrate(
         path,
@@ -65,7 +65,8 @@ def main(arguments: Namespace) -> int:
         arguments.misses,
         frames=min(400 + 3 * arguments.steps, 6000),
         data=jobs.described(paths, taught),
-        method=f"Heads on {backbone.NAME} from timm, trained for {arguments.steps} steps on Enlil's archives. "
+        method=f"Heads on {backbone.NAME} from timm, trained for {arguments.steps} steps of {arguments.batch} frames "
+        f"from Enlil's archives. "
         f"Its thresholds are set to call at most {arguments.misses:.1%} of the worst frames trusted.",
     )
     oracle, passes, lines = Oracle(path), [], []

@@ -36,7 +36,9 @@ def main(arguments: Namespace) -> int:
     )
 
     path = folder / f"{folder.resolve().name}.yaml"
-    robustify(student, model, contexts, taught, arguments.rho, arguments.steps, path.with_suffix(".onnx"))
+    robustify(
+        student, model, contexts, taught, arguments.rho, arguments.steps, arguments.batch, path.with_suffix(".onnx")
+    )
     variant = Model(replace(model.card, path=path, network=path.with_suffix(".onnx"), sha256=""))
     # The trial's labels stay where they are.
     tested = [each.only(geometry=False) if isinstance(each, Chain) else each for each in contexts]
@@ -47,8 +49,8 @@ def main(arguments: Namespace) -> int:
     figures = rounded({model.card.name: asdict(before), "this": asdict(after)})
     about = {
         "data": jobs.described(arguments.data, taught),
-        "method": f"{model.card.name}, retrained for {arguments.steps} steps to answer under {len(contexts)} archived "
-        f"contexts of {effects} as it does in clear weather.",
+        "method": f"{model.card.name}, retrained for {arguments.steps} steps of {arguments.batch} images to answer "
+        f"under {len(contexts)} archived contexts of {effects} as it does in clear weather.",
         "held_out": figures,
     }
     write_card(path, {**fields_of(replace(variant.card, sha256=variant.sha256)), "about": about})

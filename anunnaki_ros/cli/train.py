@@ -39,7 +39,7 @@ def main(arguments: Namespace) -> int:
         write_coco(folder / f"held-out-{number}.json", samples)
 
     path = folder / f"{folder.resolve().name}.yaml"
-    train_detector(taught, labels, arguments.steps, path.with_suffix(".onnx"))
+    train_detector(taught, labels, arguments.steps, arguments.batch, path.with_suffix(".onnx"))
     card = {"network": path.with_suffix(".onnx").name, "layout": "yolov8", "labels": labels, "input": {"size": SIZE}}
     card |= {"threshold": THRESHOLD, "overlap": OVERLAP}
     write_card(path, card)
@@ -49,7 +49,7 @@ def main(arguments: Namespace) -> int:
     about = {
         "data": jobs.described(arguments.data, taught),
         "method": f"An anchor-free head on {backbone.NAME} from timm, trained for {arguments.steps} steps "
-        f"on small crops and {arguments.steps // 8} at its full size.",
+        f"of {arguments.batch} small crops, and {arguments.steps // 8} at its full size.",
         "held_out": rounded(dict(zip(jobs.described(arguments.data, held), figures, strict=True))),
     }
     write_card(path, {**card, "sha256": model.sha256, "about": about})

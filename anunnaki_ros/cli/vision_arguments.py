@@ -18,6 +18,11 @@ def _search(command: ArgumentParser) -> None:
     search(command)
 
 
+def _descent(command: ArgumentParser, steps: int, batch: int) -> None:
+    count(command, "steps", steps, "of gradient descent")
+    count(command, "batch", batch, "images in each step", least=4, most=1024)
+
+
 def add_commands(command: Callable[..., ArgumentParser]) -> None:
     detect = command("detect", "detect", "find people and things in images", json=True)
     detect.add_argument("--model", default="detector", help=CARD)
@@ -37,7 +42,7 @@ def add_commands(command: Callable[..., ArgumentParser]) -> None:
     train = command("train", "train", "train a small detector on labelled data")
     job(train)
     train.add_argument("--labels", nargs="+", default=["person", "deer"], help="its classes (default: person deer)")
-    count(train, "steps", 4000, "of gradient descent")
+    _descent(train, 4000, 24)
 
     enki = command("enki", "enki", "search for the weather under which a model behaves in the most diverse ways")
     enki.add_argument("model", metavar="CARD")
@@ -51,7 +56,7 @@ def add_commands(command: Callable[..., ArgumentParser]) -> None:
     robustify.add_argument("model", metavar="CARD")
     robustify.add_argument("archive", type=Path, metavar="ARCHIVE", help="a search's folder, or its archive.json")
     job(robustify)
-    count(robustify, "steps", 450, "of gradient descent")
+    _descent(robustify, 450, 16)
     count(robustify, "images", 48, "held-out images on which it is assessed")
     share(robustify, "rho", 0.5, "the share of images that get weather")
 
@@ -64,5 +69,5 @@ def add_commands(command: Callable[..., ArgumentParser]) -> None:
     count(enlil, "size", 12, "contexts to archive for each model, effect and category")
     count(enlil, "budget", 60, "the most contexts to try for each model and effect", least=4)
     count(enlil, "images", 192, "the most images on which one is tried")
-    count(enlil, "steps", 2000, "of gradient descent")
+    _descent(enlil, 2000, 32)
     share(enlil, "misses", 0.02, "the share of frames of the worst category that may be called trusted")

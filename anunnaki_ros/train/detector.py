@@ -11,30 +11,37 @@ from torch import Tensor
 
 from anunnaki_ros.train.crops import Crops
 from anunnaki_ros.train.detector_net import DetectorNet
-from anunnaki_ros.train.fitting import as_batch, export, fit
+from anunnaki_ros.train.fitting import as_images, export, fit
+from anunnaki_ros.vision.boxes import Array
 from anunnaki_ros.vision.data.sample import Sample
 
 #: Most of its learning is on small crops, which is faster. The last is at its own size, with people who fill the frame.
 CROP, SIZE = (256, 192), (320, 256)
-BATCH = 12
+#: Peak learning rates.
+BACKBONE_RATE, HEAD_RATE = 3e-4, 2e-3
 
 
-def train_detector(sets: Sequence[Sequence[Sample]], labels: Sequence[str], steps: int, output: Path) -> None:
+def train_detector(
+    sets: Sequence[Sequence[Sample]], labels: Sequence[str], steps: int, batch: int, output: Path
+) -> None:
     """An eighth as many steps again follow at the full size."""
     torch.manual_seed(0)
     first, final = DetectorNet(labels, CROP), DetectorNet(labels, SIZE)
-    _train(first, Crops(sets, labels, CROP), steps, 1.0, output.with_name("checkpoint.pt"), 0)
+    _train(first, Crops(sets, labels, CROP), steps, batch, output.with_name("checkpoint.pt"), 0)
     final.load_state_dict(first.state_dict())
-    _train(final, Crops(sets, labels, SIZE), steps // 8, 0.3, output.with_name("checkpoint-full-size.pt"), 1)
+    _train(final, Crops(sets, labels, SIZE), steps // 8, batch, output.with_name("checkpoint-full-size.pt"), 1)
     export(final, SIZE, output, ["boxes"])
 
 
-def _train(net: DetectorNet, crops: Crops, steps: int, pace: float, checkpoint: Path, stage: int) -> None:
-    def loss(pick: random.Random) -> Tensor:
-        pictures, truths = zip(*(crops.draw(pick) for _ in range(BATCH)), strict=True)
-        return net.loss(as_batch(pictures), truths)
+def _train(net: DetectorNet, crops: Crops, steps: int, batch: int, checkpoint: Path, stage: int) -> None:
+    def draw(pick: random.Random) -> tuple[Array, Array, Array]:
+        pixels, truth = crops.draw(pick)
+        return pixels, net.rows(truth.counted), net.rows(truth.ignored)
+
+    def loss(pixels: Tensor, counted: Tensor, ignored: Tensor) -> Tensor:
+        return net.loss(as_images(pixels), counted, ignored)
 
     def rate(name: str) -> float:
-        return pace * (3e-4 if name.startswith("backbone") else 2e-3)
+        return (0.3 if stage else 1) * (BACKBONE_RATE if name.startswith("backbone") else HEAD_RATE)
 
-    fit(net, loss, rate, steps, checkpoint, f"Training the detector, stage {stage + 1} of 2", seed=stage)
+    fit(net, draw, loss, rate, steps, batch, checkpoint, f"Training the detector, stage {stage + 1} of 2", seed=stage)

@@ -8,10 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torchvision.ops import box_iou, generalized_box_iou_loss
+from torchvision.ops import generalized_box_iou_loss
 
 from anunnaki_ros.train.backbone import CHANNELS, Backbone, block
-from anunnaki_ros.vision.boxes import Boxes, Truth
+from anunnaki_ros.vision.boxes import Array, Boxes
+from anunnaki_ros.vision.scoring import OVERLAP
 
 STRIDES, _WIDTHS = (8, 16, 32), (40, 80, 128)
 #: How many cells learn each box.
@@ -60,41 +61,52 @@ class DetectorNet(nn.Module):
         low, high = corners[..., :2], corners[..., 2:]
         return torch.cat([(low + high) / 2, high - low, logits.sigmoid()], 2).transpose(1, 2)
 
-    def loss(self, images: Tensor, truths: Sequence[Truth]) -> Tensor:
+    def rows(self, boxes: Boxes) -> Array:
+        """Corners, and a one for the class. A row of zeros is no box, and there is one so that none is empty."""
+        classes = boxes.labels[:, None] == np.array(self.labels, object)
+        return np.pad(np.hstack([boxes.xyxy, classes]), ((0, 1), (0, 0))).astype(np.float32)
+
+    def loss(self, images: Tensor, counted: Tensor, ignored: Tensor) -> Tensor:
+        """The boxes are images x `rows`."""
         corners, logits = self.cells(images)
-        wanted, weights, targets = torch.zeros_like(logits), torch.ones_like(logits), torch.zeros_like(corners)
         with torch.no_grad():
-            for index, truth in enumerate(truths):
-                for label, covered in zip(self._classes(truth.ignored), self._inside(truth.ignored), strict=True):
-                    weights[index, covered, label] = 0
-                if len(truth.counted):
-                    self._assign(truth.counted, corners[index], logits[index].sigmoid(), wanted[index], targets[index])
-        quality = wanted.sum(2)
+            quality, owners = self._assign(counted, corners, logits.sigmoid())
+            # A cell may say what it likes of an ignored figure, but only while its box is on that figure.
+            shared, union = _areas(ignored[:, :, None, :4], corners[:, None])
+            on_it = shared > OVERLAP * torch.minimum(union, _area(corners)[:, None])
+            excused = (on_it.transpose(1, 2).float() @ ignored[..., 4:] > 0) & (quality == 0)[..., None]
+        wanted = owners[..., 4:] * quality[..., None]
+        scoring = functional.binary_cross_entropy_with_logits(logits, wanted, (~excused).float(), reduction="sum")
         chosen = quality > 0
-        weights[chosen] = 1
-        scoring = functional.binary_cross_entropy_with_logits(logits, wanted, weights, reduction="sum")
-        placing = generalized_box_iou_loss(corners[chosen], targets[chosen]) @ quality[chosen]
-        total: Tensor = (scoring + 4 * placing) / quality.sum().clamp(min=len(truths))
+        placing = generalized_box_iou_loss(corners[chosen], owners[chosen][:, :4]) @ quality[chosen]
+        total: Tensor = (scoring + 4 * placing) / quality.sum().clamp(min=len(images))
         return total
 
-    def _classes(self, boxes: Boxes) -> list[int]:
-        return [self.labels.index(label) for label in boxes.labels]
+    def _assign(self, boxes: Tensor, corners: Tensor, scores: Tensor) -> tuple[Tensor, Tensor]:
+        """Task-aligned assignment (Feng et al., 2021): a box goes to the cells that already see it best.
 
-    def _inside(self, boxes: Boxes) -> Tensor:
-        """Boxes by cells. A box that is thinner than a cell is widened, so that it has some."""
-        corners = torch.from_numpy(np.array(boxes.xyxy)).to(self.centres)[:, None]
-        half = ((corners[..., 2:] - corners[..., :2]) / 2).clamp(min=STRIDES[0] * 0.6)
-        return ((self.centres - (corners[..., :2] + corners[..., 2:]) / 2).abs() < half).all(2)
+        Gives the score that each cell is to learn, which is 0 for most, and the row of its box.
+        """
+        true = boxes[:, :, None, :4]
+        # A box that is thinner than a cell is widened, so that it has some.
+        half = ((true[..., 2:] - true[..., :2]) / 2).clamp(min=STRIDES[0] * 0.6)
+        inside = ((self.centres - (true[..., :2] + true[..., 2:]) / 2).abs() < half).all(3)
+        overlap = torch.div(*_areas(true, corners[:, None])) * inside
+        fit = (scores.transpose(1, 2)[:, None] * boxes[..., 4:, None]).sum(2).sqrt() * overlap**6
+        fit *= fit >= fit.topk(_CELLS).values[..., -1:]
+        owner = (overlap * (fit > 0)).argmax(1)
+        fit *= owner[:, None] == torch.arange(boxes.shape[1], device=owner.device)[:, None]
+        best = (overlap * (fit > 0)).amax(2, keepdim=True)
+        quality = (fit / fit.amax(2, keepdim=True).clamp(min=1e-20) * best).amax(1)
+        return quality, boxes.take_along_dim(owner[..., None], 1)
 
-    def _assign(self, boxes: Boxes, corners: Tensor, scores: Tensor, wanted: Tensor, targets: Tensor) -> None:
-        """Task-aligned assignment (Feng et al., 2021): a box goes to the cells that already see it best."""
-        true, classes = torch.from_numpy(np.array(boxes.xyxy)).to(corners), torch.tensor(self._classes(boxes))
-        overlap = box_iou(true, corners) * self._inside(boxes)
-        fit = scores[:, classes].T.sqrt() * overlap**6
-        fit *= fit >= fit.topk(_CELLS).values[:, -1:]
-        owner = (overlap * (fit > 0)).argmax(0)
-        fit *= functional.one_hot(owner, len(true)).T
-        best = (overlap * (fit > 0)).amax(1, keepdim=True)
-        quality = (fit / fit.amax(1, keepdim=True).clamp(min=1e-20) * best).amax(0)
-        wanted[torch.arange(len(owner)), classes.to(owner)[owner]] = quality
-        targets[:] = true[owner]
+
+def _area(corners: Tensor) -> Tensor:
+    width, height = (corners[..., 2:] - corners[..., :2]).clamp(min=0).unbind(-1)
+    return width * height
+
+
+def _areas(one: Tensor, other: Tensor) -> tuple[Tensor, Tensor]:
+    """Of the intersection and of the union."""
+    shared = _area(torch.cat([one[..., :2].maximum(other[..., :2]), one[..., 2:].minimum(other[..., 2:])], -1))
+    return shared, _area(one) + _area(other) - shared + 1e-6

@@ -9,7 +9,7 @@ import torch
 
 from anunnaki_ros.files.progress import track
 from anunnaki_ros.train.backbone import Backbone
-from anunnaki_ros.train.fitting import DEVICE, as_batch
+from anunnaki_ros.train.fitting import DEVICE, as_images
 from anunnaki_ros.vision.boxes import Array
 from anunnaki_ros.vision.data.sample import Sample
 from anunnaki_ros.vision.images import resized
@@ -21,6 +21,6 @@ def features(samples: Sequence[Sample]) -> Array:
     net, rows = Backbone(frozen=5).to(DEVICE).eval(), []
     for at in track(range(0, len(samples), BATCH), "Features"):
         with torch.no_grad():
-            images = as_batch([resized(each.load().pixels, SIZE) for each in samples[at : at + BATCH]])
-            rows.append(net(images)[-1].mean(dim=(2, 3)).cpu().numpy())
+            pixels = np.stack([resized(each.load().pixels, SIZE) for each in samples[at : at + BATCH]])
+            rows.append(net(as_images(torch.from_numpy(pixels)))[-1].mean(dim=(2, 3)).cpu().numpy())
     return np.concatenate(rows)

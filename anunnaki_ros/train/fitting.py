@@ -6,22 +6,27 @@ import math
 import random
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
+import cv2
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+from torch.utils.data import DataLoader
 
 from anunnaki_ros.files.progress import track
 from anunnaki_ros.files.writing import replacing
-from anunnaki_ros.vision.images import Pixels
+from anunnaki_ros.search.executor import CORES
+from anunnaki_ros.vision.boxes import Array
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 #: The last onnxruntime for the first Jetson Nano's GPU reads it.
 OPSET = 11
-#: Batches in a step.
+#: Processes that draw batches ahead for a GPU. A CPU has no time to spare for that.
+FEEDERS = max(CORES - 1, 1) if DEVICE.type == "cuda" else 0
+#: Threads that share a batch on a CPU.
 SHARDS = 2
 _POOL = ThreadPoolExecutor(SHARDS)
 # Small networks gain little from threads within an operation, and much from a batch in each thread.
@@ -29,24 +34,63 @@ torch.set_num_threads(max(torch.get_num_threads() // SHARDS, 1))
 _SAVE_EVERY = 30  # s
 
 
-def as_batch(pictures: Sequence[Pixels]) -> Tensor:
-    """RGB from 0 to 1, with the channels last in memory, which is the fastest on a CPU."""
-    return torch.from_numpy(np.stack(pictures)).to(DEVICE).permute(0, 3, 1, 2) / 255
+#: Gives one example, such as pixels and their labels.
+Draw = Callable[[random.Random], Sequence[Array]]
+
+
+def stacked(examples: Sequence[Sequence[Array]]) -> list[Tensor]:
+    """A tensor for each part of the examples. Zeros fill up a part that has fewer rows than its fellows."""
+    return [pad_sequence(list(map(torch.from_numpy, part)), batch_first=True) for part in zip(*examples, strict=True)]
+
+
+def as_images(pixels: Tensor) -> Tensor:
+    """RGB from 0 to 1, with the channels last in memory, which is the fastest."""
+    return pixels.to(DEVICE).permute(0, 3, 1, 2) / 255
+
+
+def _gradients(draw: Draw, loss: Callable[..., Tensor], steps: range, batch: int, seed: int) -> Iterator[None]:
+    """Works out those of one step after another. An example depends on its step and its place in the batch alone."""
+
+    def drawn(step: int, first: int = 0, stride: int = 1) -> list[Tensor]:
+        return stacked([draw(random.Random(f"{seed} {step} {place}")) for place in range(first, batch, stride)])
+
+    def learn(step: int, shard: int) -> None:
+        torch.autograd.backward(loss(*drawn(step, shard, SHARDS)) / SHARDS)
+
+    if FEEDERS:
+        cv2.setNumThreads(1)
+        batches: DataLoader[int] = DataLoader(
+            steps,  # type: ignore[arg-type]
+            batch_size=None,
+            collate_fn=drawn,  # type: ignore[arg-type]
+            num_workers=FEEDERS,
+            pin_memory=DEVICE.type == "cuda",
+            multiprocessing_context="fork",
+        )
+        for parts in batches:
+            torch.autograd.backward(loss(*(part.to(DEVICE, non_blocking=True) for part in parts)))
+            yield
+    else:
+        for step in steps:
+            list(_POOL.map(learn, [step] * SHARDS, range(SHARDS)))
+            yield
 
 
 def fit(
     net: nn.Module,
-    loss: Callable[[random.Random], Tensor],
+    draw: Draw,
+    loss: Callable[..., Tensor],
     rate: Callable[[str], float],
     steps: int,
+    batch: int,
     checkpoint: Path,
     title: str,
     *,
     seed: int = 0,
     decay: float = 0.05,
 ) -> None:
-    """`rate` gives the peak learning rate for a parameter's name. `loss` draws a batch from its argument,
-    which depends on the step alone, so a resumed run sees what an unbroken one would."""
+    """`loss` takes the parts of a batch, and `rate` gives the peak learning rate for a parameter's name.
+    A resumed run sees what an unbroken one would."""
     net.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
     groups: dict[tuple[float, bool], list[nn.Parameter]] = {}
     for name, parameter in net.named_parameters():
@@ -62,14 +106,14 @@ def fit(
         net.load_state_dict(state["net"])
         optimiser.load_state_dict(state["optimiser"])
         done = state["done"]
+    gradients = _gradients(draw, loss, range(done, steps), batch, seed)
     for step in track(range(steps), title, done):
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * min(
                 (step + 1) / (0.03 * steps), 0.51 + 0.49 * math.cos(math.pi * step / steps)
             )
         optimiser.zero_grad()
-        picks = [random.Random(f"{seed} {step} {shard}") for shard in range(SHARDS)]
-        list(_POOL.map(lambda pick: torch.autograd.backward(loss(pick) / SHARDS), picks))
+        next(gradients)
         nn.utils.clip_grad_norm_(net.parameters(), 5.0, error_if_nonfinite=True)
         optimiser.step()
         if step + 1 == steps or time.monotonic() - saved > _SAVE_EVERY:

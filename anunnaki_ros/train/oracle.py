@@ -12,9 +12,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from anunnaki_ros.search.lessons import Lesson, Lessons
+from anunnaki_ros.search.lessons import Lessons
 from anunnaki_ros.search.spec import Space
-from anunnaki_ros.train.fitting import DEVICE, as_batch, export, fit
+from anunnaki_ros.train.fitting import as_images, export, fit, stacked
 from anunnaki_ros.train.oracle_net import OracleNet
 from anunnaki_ros.vision.boxes import Array
 from anunnaki_ros.vision.data.sample import Sample
@@ -22,48 +22,45 @@ from anunnaki_ros.vision.images import resized
 from anunnaki_ros.vision.oracle import OUTPUTS, SIZE
 from anunnaki_ros.vision.weather import EFFECTS
 
-BATCH = 16
 #: The map's size, and the mean change of a pixel at which it is 1.
 _MAP, _FULL = (SIZE[0] // 16, SIZE[1] // 16), 64
 
 
-def train_oracle(lessons: Lessons, sets: Sequence[Sequence[Sample]], steps: int, output: Path, seed: int = 0) -> None:
+def train_oracle(
+    lessons: Lessons, sets: Sequence[Sequence[Sample]], steps: int, batch: int, output: Path, seed: int = 0
+) -> None:
     torch.manual_seed(seed)
     starts = np.cumsum([0, *(len(EFFECTS[name].parameters) for name in lessons.effects)])
     models, categories = lessons.clear.shape
     net = OracleNet(models, categories, len(lessons.effects), int(starts[-1]))
 
-    def batch(pick: random.Random) -> tuple[Tensor, list[Lesson]]:
-        drawn = [lessons.draw(pick.choice(pick.choice(sets)), pick) for _ in range(BATCH)]
-        return as_batch([resized(lesson.pixels, SIZE) for lesson in drawn]), drawn
-
-    def targets(lesson: Lesson) -> tuple[Array, Array, Array, Array]:
+    def draw(pick: random.Random) -> list[Array]:
+        lesson = lessons.draw(pick.choice(pick.choice(sets)), pick)
         effect, parameters = np.zeros(len(starts) + 1), np.full(starts[-1], np.nan)
         index = lessons.effects.index(lesson.context.effect) + 1 if lesson.context else 0
         effect[-1 if lesson.damaged else index] = not lesson.chained
         if lesson.context:
             parameters[starts[index - 1] : starts[index]] = Space.whole(lesson.context.effect).genome(lesson.context)
         change = cv2.resize(cv2.absdiff(lesson.clean, lesson.pixels), _MAP, interpolation=cv2.INTER_AREA)
-        return lesson.chances, effect, parameters, (change.mean(axis=2)[None] / _FULL).clip(0, 1)
+        targets = lesson.chances, effect, parameters, (change.mean(axis=2)[None] / _FULL).clip(0, 1)
+        return [resized(lesson.pixels, SIZE), *(each.astype(np.float32) for each in targets)]
 
-    def loss(pick: random.Random) -> Tensor:
-        images, drawn = batch(pick)
-        wanted = zip(*map(targets, drawn), strict=True)
-        chances, effect, parameters, change = (torch.tensor(np.array(x, np.float32), device=DEVICE) for x in wanted)
-        behaviour, effects, perceived, interference, _ = net.raw(images)
+    def loss(pixels: Tensor, chances: Tensor, effect: Tensor, parameters: Tensor, change: Tensor) -> Tensor:
+        behaviour, effects, perceived, interference, _ = net.raw(as_images(pixels))
         known = ~parameters.isnan()
         return (
             2 * functional.cross_entropy(behaviour.flatten(0, 1), chances.flatten(0, 1))
             + 0.5 * functional.cross_entropy(effects, effect)
-            + 1.5 * (perceived[known] - parameters[known]).abs().sum() / len(drawn)
+            + 1.5 * (perceived[known] - parameters[known]).abs().sum() / len(pixels)
             + 2 * functional.binary_cross_entropy_with_logits(interference, change)
         )
 
     def rate(name: str) -> float:
         return 3e-4 if name.startswith("backbone") else 1.5e-3
 
-    fit(net, loss, rate, steps, output.with_name("checkpoint.pt"), "Training the oracle", seed=seed)
+    fit(net, draw, loss, rate, steps, batch, output.with_name("checkpoint.pt"), "Training the oracle", seed=seed)
     with torch.no_grad():
         pick = random.Random(seed)
-        net.get_familiar_with(torch.cat([net.raw(batch(pick)[0])[-1] for _ in range(min(20 + steps // 10, 150))]))
+        some = (stacked([draw(pick) for _ in range(16)])[0] for _ in range(min(20 + steps // 10, 150)))
+        net.get_familiar_with(torch.cat([net.raw(as_images(pixels))[-1] for pixels in some]))
     export(net, SIZE, output, OUTPUTS)

@@ -28,7 +28,6 @@ from anunnaki_ros.vision.data.sample import Sample, framed, loader
 from anunnaki_ros.vision.model import Model
 from anunnaki_ros.vision.weather import Context
 
-BATCH = 8
 #: The deviation by which an archived context is moved, as a share of each parameter's range.
 FUZZ = 0.03
 
@@ -55,7 +54,7 @@ class Student(nn.Module):
 
     def __init__(self, model: Model) -> None:
         super().__init__()
-        place, self._names = Place(str(model.card.path)), model.network.outputs
+        place, self._names, self._roles = Place(str(model.card.path)), model.network.outputs, model.outputs
         if model.card.layout == "boxes":
             raise place.error("a network that picks its boxes itself cannot learn", "export it without that last step")
         if model.card.layout not in BUILT_IN:
@@ -76,22 +75,39 @@ class Student(nn.Module):
                         parametrize.register_parametrization(layer, name, _Relative(parameter))
         if not self._homes:
             raise place.error("the network has no convolution or dense layer that can learn")
-        example = model.inputs(np.zeros((8, 8, 3), np.uint8))
-        self._order = [each.name for each in self._graph.graph.input if each.name in example]
+        self._fit_inputs(model)
         try:
-            self._batches = all(len(output) == 2 for output in self._run([example, example]))
+            two = torch.zeros(2, *model.card.size[::-1], 3, dtype=torch.uint8)
+            self._batches = all(len(output) == 2 for output in self._run(two))
         except RuntimeError:  # it was exported for one image at a time
             self._batches = False
 
-    def _run(self, inputs: Sequence[Mapping[str, Array]]) -> Sequence[Tensor]:
-        device = next(self.parameters()).device
-        tensors = [torch.from_numpy(np.concatenate([each[name] for each in inputs])).to(device) for name in self._order]
-        outputs = self.net(*(x.contiguous(memory_format=torch.channels_last) if x.ndim == 4 else x for x in tensors))
+    def _fit_inputs(self, model: Model) -> None:
+        """The card's preprocessing is linear, so what it makes of black and of white tells all of it but the order."""
+        shape, card = (*model.card.size[::-1], 3), model.card
+        black, white = (model.inputs(np.full(shape, shade, np.uint8)) for shade in (0, 255))
+        order = [each.name for each in self._graph.graph.input if each.name in black]
+        image = next(name for name in order if name != card.mask)
+        self._mask_first, self._type = order[0] != image, torch.from_numpy(black[image]).dtype
+        self._reversed, self._channels_last = card.order == "bgr", black[image].shape[3] == 3
+        self.black = nn.Buffer(torch.from_numpy(black[image]).float())
+        self.gain = nn.Buffer((torch.from_numpy(white[image]).float() - self.black) / 255)
+        self.register_buffer("mask", torch.from_numpy(black[card.mask]) if card.mask else None)
+
+    def _run(self, pixels: Tensor) -> Sequence[Tensor]:
+        pixels = pixels.flip(3) if self._reversed else pixels
+        images = (pixels if self._channels_last else pixels.permute(0, 3, 1, 2)) * self.gain + self.black
+        inputs = [images.to(self._type)]
+        if isinstance(self.mask, Tensor):
+            inputs.insert(not self._mask_first, torch.cat([self.mask] * len(pixels)))
+        outputs = self.net(*inputs)
         return [outputs] if isinstance(outputs, Tensor) else list(outputs)
 
-    def forward(self, inputs: Sequence[Mapping[str, Array]]) -> dict[str, Tensor]:
-        runs = [self._run(inputs)] if self._batches else [self._run([each]) for each in inputs]
-        return dict(zip(self._names, map(torch.cat, zip(*runs, strict=True)), strict=True))
+    def forward(self, pixels: Tensor) -> dict[str, Tensor]:
+        """From pictures that the model has `fitted`, its outputs by their roles."""
+        runs = [self._run(pixels)] if self._batches else list(map(self._run, pixels[:, None]))
+        outputs = dict(zip(self._names, map(torch.cat, zip(*runs, strict=True)), strict=True))
+        return {role: outputs[name] for role, name in self._roles.items()}
 
     def save(self, path: Path) -> None:
         for layer, name, home in self._homes:
@@ -129,10 +145,11 @@ def robustify(
     sets: Sequence[Sequence[Sample]],
     rho: float,
     steps: int,
+    batch: int,
     output: Path,
 ) -> None:
     """A share `rho` of the images is spoilt. The network's own answer on the clean image is the label."""
-    load = loader(working_size(model))
+    load, teacher = loader(working_size(model)), Student(model).requires_grad_(False).to(DEVICE)
 
     def fuzzed(pick: random.Random) -> Context | Chain:
         if isinstance(context := pick.choice(contexts), Chain):
@@ -140,19 +157,18 @@ def robustify(
         space = Space.whole(context.effect)
         return space.context(space.genome(context) + np.array([pick.gauss(0, FUZZ) for _ in context.vector]))
 
-    def loss(pick: random.Random) -> Tensor:
-        pictures = [framed(load(pick.choice(pick.choice(sets))), pick) for _ in range(BATCH)]
-        cases = [(each, fuzzed(pick) if pick.random() < rho else None, pick.getrandbits(31)) for each in pictures]
+    def draw(pick: random.Random) -> tuple[Array, Array]:
+        picture = framed(load(pick.choice(pick.choice(sets))), pick)
+        context = fuzzed(pick) if pick.random() < rho else None
         # What a chain moves is moved in the label too.
-        clean = (spoil(each, x.only(geometry=True) if isinstance(x, Chain) else None, 0) for each, x, _ in cases)
-        taught, spoilt = [model.network.run(model.inputs(each)) for each in clean], [spoil(*case) for case in cases]
-        outputs = student([model.inputs(pixels) for pixels in spoilt])
-        ours = {role: outputs[name] for role, name in model.outputs.items()}
-        theirs = {role: np.concatenate([each[name] for each in taught]) for role, name in model.outputs.items()}
-        return disagreement(ours, {role: torch.from_numpy(x).to(DEVICE) for role, x in theirs.items()}, model.card)
+        clean = spoil(picture, context.only(geometry=True) if isinstance(context, Chain) else None, 0)
+        return model.fitted(clean), model.fitted(spoil(picture, context, pick.getrandbits(31)))
+
+    def loss(clean: Tensor, spoilt: Tensor) -> Tensor:
+        return disagreement(student(spoilt), teacher(clean), model.card)
 
     def rate(name: str) -> float:
         return 4e-3 if "parametrizations" in name else 5e-4
 
-    fit(student, loss, rate, steps, output.with_name("checkpoint.pt"), "Retraining", decay=0.0)
+    fit(student, draw, loss, rate, steps, batch, output.with_name("checkpoint.pt"), "Retraining", decay=0.0)
     student.save(output)

@@ -57,13 +57,17 @@ class Model:
         whole = (cv2.resize(plane, self.card.size) for plane in np.moveaxis(planes, 2, 0))
         return np.array([cv2.resize(x[top : top + height, left : left + width], pixels.shape[1::-1]) for x in whole])
 
-    def inputs(self, pixels: Pixels) -> dict[str, Array]:
+    def fitted(self, pixels: Pixels) -> Pixels:
+        """At the network's size."""
         (width, height), (left, top) = self._placed(pixels)
         pixels = resized(pixels, (width, height))
         if (width, height) != self.card.size:
             right, bottom = self.card.size[0] - width - left, self.card.size[1] - height - top
             pixels = cv2.copyMakeBorder(pixels, top, bottom, left, right, cv2.BORDER_CONSTANT, value=(PADDING,) * 3)
-        planes = pixels.transpose(2, 0, 1)[:: -1 if self.card.order == "bgr" else 1]
+        return pixels
+
+    def inputs(self, pixels: Pixels) -> dict[str, Array]:
+        planes = self.fitted(pixels).transpose(2, 0, 1)[:: -1 if self.card.order == "bgr" else 1]
         if self._type != np.uint8:
             planes = np.ascontiguousarray(planes) * self._gain + self._offset
         tensor: Array = np.ascontiguousarray(planes.transpose(1, 2, 0) if self._channels_last else planes, self._type)

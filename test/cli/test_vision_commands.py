@@ -72,17 +72,30 @@ def test_training_that_is_broken_off_goes_on_where_it_was(tmp_path, monkeypatch)
         torch.manual_seed(0)
         net, left = torch.nn.Linear(1, 1), iter(range(calls))
 
-        def loss(pick):
+        def loss(wanted):
             if next(left, None) is None:
                 raise KeyboardInterrupt
-            return (net(torch.ones(1)) - pick.random()).square().sum()
+            return (net(torch.ones(1)) - wanted).square().mean()
 
-        fitting.fit(net, loss, lambda name: 0.1, 20, tmp_path / f"{name}.pt", "Training")
+        fitting.fit(
+            net,
+            lambda pick: [np.float32([pick.random()])],
+            loss,
+            lambda name: 0.1,
+            20,
+            4,
+            tmp_path / f"{name}.pt",
+            "Training",
+        )
         return net.weight.item()
 
     with pytest.raises(KeyboardInterrupt):
         trained("broken", 24)
-    assert trained("broken", 16) == pytest.approx(trained("whole"))
+    assert trained("broken", 16) == pytest.approx(whole := trained("whole"))
+    monkeypatch.setattr(fitting, "FEEDERS", 2)  # as for a GPU
+    with pytest.raises(KeyboardInterrupt):
+        trained("fed", 12)
+    assert trained("fed", 8) == pytest.approx(whole, abs=1e-5)
 
 
 def test_enki_finds_a_weakness_and_robustify_mends_it(anunnaki, renders, tmp_path):

@@ -100,7 +100,8 @@ def framed(picture: Picture, pick: random.Random) -> Picture:
         part = field[top : top + round(share * rows), left : left + round(share * columns)][:, ::side]
         return cv2.resize(part, (columns, rows), interpolation=interpolation)
 
-    depth = None if picture.depth is None else cut(picture.depth, cv2.INTER_NEAREST)
+    # What looks larger is nearer.
+    depth = None if picture.depth is None else cut(picture.depth, cv2.INTER_NEAREST) * np.float32(share)
     return Picture(cut(picture.pixels, cv2.INTER_LINEAR), None, depth)
 
 
