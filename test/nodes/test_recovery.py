@@ -186,6 +186,22 @@ def test_a_hung_or_dead_oracle_or_manager_is_unknown_and_a_new_manager_gets_its_
             assert (trial.rule, [why for why in trial.failures if "not within" not in why]) == ("sensor", [])
 
 
+def test_a_new_node_keeps_off_the_shared_memory_ports_of_a_killed_one(spawn):
+    """A sender may not have noticed the death, and then whoever takes such a port never hears it."""
+
+    def ports():
+        node = spawn(sys.executable, "-m", "anunnaki_ros.nodes", "model_manager", stderr=subprocess.PIPE, text=True)
+        with node.stderr:
+            assert any("runs on" in line for line in node.stderr)
+            files = [os.path.realpath(each) for each in Path(f"/proc/{node.pid}/fd").iterdir()]
+            node.kill()
+        node.wait()
+        return {file for file in files if "_port" in file and file.endswith("_el")}
+
+    first, second = ports(), ports()
+    assert (len(first) == len(second) > 0, first & second) == (True, set())
+
+
 @pytest.mark.alone
 def test_a_short_campaign():
     """How soon the base is told is a matter for the long one, on a machine that does nothing else."""
