@@ -11,7 +11,7 @@ from anunnaki_ros.cli import jobs
 from anunnaki_ros.files.problems import Place
 from anunnaki_ros.search.report import rounded
 from anunnaki_ros.train import backbone
-from anunnaki_ros.train.detector import SIZE, train_detector
+from anunnaki_ros.train.detector import FINAL, SIZE, train_detector
 from anunnaki_ros.vision.boxes import Boxes, Truth
 from anunnaki_ros.vision.card import write_card
 from anunnaki_ros.vision.data.coco import write_coco
@@ -49,7 +49,7 @@ def main(arguments: Namespace) -> int:
     about = {
         "data": jobs.described(arguments.data, taught),
         "method": f"An anchor-free head on {backbone.NAME} from timm, trained for {arguments.steps} steps "
-        f"of {arguments.batch} small crops, and {arguments.steps // 8} at its full size.",
+        f"of {arguments.batch} small crops, and {round(FINAL * arguments.steps)} at its full size.",
         "held_out": rounded(dict(zip(jobs.described(arguments.data, held), figures, strict=True))),
     }
     write_card(path, {**card, "sha256": model.sha256, "about": about})

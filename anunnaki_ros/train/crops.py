@@ -19,10 +19,13 @@ _SHORTEST, _LEFT = 12, 0.3
 
 
 class Crops:
-    """Each data set gives an equal share of them."""
+    """Each data set gives an equal share of them. Of those that close in on nobody, a share shows the `whole` image:
+    a crop leaves the box of someone at its edge larger than what is left of them."""
 
-    def __init__(self, sets: Sequence[Sequence[Sample]], labels: Sequence[str], size: tuple[int, int]) -> None:
-        self._labels, self._size = list(labels), size
+    def __init__(
+        self, sets: Sequence[Sequence[Sample]], labels: Sequence[str], size: tuple[int, int], whole: float = 0
+    ) -> None:
+        self._labels, self._size, self._whole = list(labels), size, whole
         self._load = loader()
         # An image with something in it is drawn more often.
         self._sets = [[sample for sample in each for _ in range(1 + 2 * bool(self._wanted(sample)))] for each in sets]
@@ -55,7 +58,8 @@ class Crops:
     def _crop(self, picture: Picture, wanted: list[int], pick: random.Random) -> tuple[Pixels, Truth]:
         assert picture.truth
         (width, height), (rows, columns) = self._size, picture.pixels.shape[:2]
-        scale = min(width / columns, height / rows) * 2 ** pick.triangular(-0.5, 0.7, 0)
+        fitting = min(width / columns, height / rows)
+        scale, stretch = fitting * 2 ** pick.triangular(-0.5, 0.7, 0), 2 ** pick.uniform(-0.15, 0.15)
         focus = np.array([columns * pick.uniform(0.4, 0.6), rows * pick.uniform(0.4, 0.6)])
         if wanted and picture.depth is None and pick.random() < 0.55:
             box = picture.truth.counted.xyxy[pick.choice(wanted)]
@@ -64,7 +68,8 @@ class Crops:
             focus = (box[:2] + box[2:]) / 2 + reach * (pick.uniform(-0.7, 0.7), pick.uniform(-0.45, 0.45))
             edge = np.minimum(0.8 * reach, (columns / 2, rows / 2))
             focus = focus.clip(edge, np.array([columns, rows]) - edge)
-        stretch = 2 ** pick.uniform(-0.15, 0.15)
+        elif pick.random() < self._whole:
+            scale, stretch, focus = fitting, 1, np.array([columns, rows]) / 2
         scales = scale * stretch, scale / stretch
         shift = width / 2 - focus[0] * scales[0], height / 2 - focus[1] * scales[1]
         counted, ignored = (

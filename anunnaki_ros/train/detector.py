@@ -17,6 +17,8 @@ from anunnaki_ros.vision.data.sample import Sample
 
 #: Most of its learning is on small crops, which is faster. The last is at its own size, with people who fill the frame.
 CROP, SIZE = (256, 192), (320, 256)
+#: The steps at that size, for each on small crops, and how often an image is then shown whole.
+FINAL, WHOLE = 0.2, 0.75
 #: Peak learning rates.
 BACKBONE_RATE, HEAD_RATE = 3e-4, 2e-3
 
@@ -24,12 +26,18 @@ BACKBONE_RATE, HEAD_RATE = 3e-4, 2e-3
 def train_detector(
     sets: Sequence[Sequence[Sample]], labels: Sequence[str], steps: int, batch: int, output: Path
 ) -> None:
-    """An eighth as many steps again follow at the full size."""
     torch.manual_seed(0)
     first, final = DetectorNet(labels, CROP), DetectorNet(labels, SIZE)
     _train(first, Crops(sets, labels, CROP), steps, batch, output.with_name("checkpoint.pt"), 0)
     final.load_state_dict(first.state_dict())
-    _train(final, Crops(sets, labels, SIZE), steps // 8, batch, output.with_name("checkpoint-full-size.pt"), 1)
+    _train(
+        final,
+        Crops(sets, labels, SIZE, WHOLE),
+        round(FINAL * steps),
+        batch,
+        output.with_name("checkpoint-full-size.pt"),
+        1,
+    )
     export(final, SIZE, output, ["boxes"])
 
 
