@@ -23,6 +23,8 @@ CLEAR, DAMAGED, MIXED, EXPLORED = 0.3, 0.06, 0.1, 0.4
 CHAINED = 0.15
 #: Contexts of each effect, and the deviation by which archived ones are moved, as a share of each parameter's range.
 CONTEXTS, FUZZ = 1000, 0.05
+#: How many times a rare category between the best and the worst may count.
+MOST_WEIGHT = 4
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,14 @@ class Lesson:
     chances: Array  # models x categories
     damaged: bool = False
     chained: bool = False  # and so under no one effect that could be perceived
+
+
+def _weights(shares: Array) -> Array:
+    """A category in between is a thin band of contexts, which would seldom be the likeliest. So it counts as much as
+    the mean of the two ends. These count alike, so that rare good weather earns no trust that it does not deserve."""
+    weights: Array = (shares[:, [0, -1]].mean(axis=1, keepdims=True) / shares.clip(1e-6)).clip(1, MOST_WEIGHT)
+    weights[:, [0, -1]] = 1
+    return weights
 
 
 class Lessons:
@@ -47,6 +57,8 @@ class Lessons:
         self.clear = np.eye(len(categories.names))[[categories.of(each.drops) for each in clear]]
         #: Chains, each with the chances of models x categories.
         self.chains: list[tuple[Chain, Array]] = []
+        #: For each effect, how much each category of each model counts.
+        self.weights: dict[str, Array] = {}
         self._load = loader(longest)
         self._contexts: list[tuple[Context, Array]] = []
         self._random: list[tuple[Context, Array]] = []
@@ -56,6 +68,7 @@ class Lessons:
             near = (near + random.normal(0, FUZZ, near.shape)).clip(0, 1) * space.free
             genomes = np.vstack([near, space.random(random, CONTEXTS - len(near))])
             chances = np.stack([x.surrogate(its).chances(genomes) for x, its in zip(row, clear, strict=True)], axis=1)
+            self.weights[space.effect] = _weights(chances.mean(axis=0))
             self._contexts += zip(map(space.context, genomes), chances, strict=True)
             self._random += self._contexts[len(near) - CONTEXTS :]
 

@@ -42,7 +42,8 @@ def train_oracle(
         if lesson.context:
             parameters[starts[index - 1] : starts[index]] = Space.whole(lesson.context.effect).genome(lesson.context)
         change = cv2.resize(cv2.absdiff(lesson.clean, lesson.pixels), _MAP, interpolation=cv2.INTER_AREA)
-        targets = lesson.chances, effect, parameters, (change.mean(axis=2)[None] / _FULL).clip(0, 1)
+        chances = lesson.chances * (lessons.weights[lesson.context.effect] if lesson.context else 1)
+        targets = chances, effect, parameters, (change.mean(axis=2)[None] / _FULL).clip(0, 1)
         return [resized(lesson.pixels, SIZE), *(each.astype(np.float32) for each in targets)]
 
     def loss(pixels: Tensor, chances: Tensor, effect: Tensor, parameters: Tensor, change: Tensor) -> Tensor:

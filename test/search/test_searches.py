@@ -11,6 +11,7 @@ from anunnaki_ros.search.enlil import Findings, fill
 from anunnaki_ros.search.evolution import most_novel, novelty, offspring
 from anunnaki_ros.search.executor import Executor
 from anunnaki_ros.search.job import Journal, claim
+from anunnaki_ros.search.lessons import MOST_WEIGHT, Lessons
 from anunnaki_ros.search.neurons import Watched
 from anunnaki_ros.search.robustness import FLOOR, assess, divergence
 from anunnaki_ros.search.spec import Space, read_spec
@@ -175,3 +176,14 @@ def test_the_robustness_measure_and_the_neurons(scene):
     with Executor(workers=1) as executor:
         clear, _, dark = enki.observing(trial, Watched(model), executor)(contexts)
     assert (clear.coverage > dark.coverage > 0, min(clear.f_scores) > max(dark.f_scores)) == (True, True)
+
+
+def test_a_thin_category_between_the_ends_counts_for_more_and_rare_trust_does_not():
+    def weights(measure):
+        findings = Findings(FOG, Categories(), measure)
+        for density in np.linspace(0, 1, 41):
+            findings.evaluate(np.array([density, density * 7 % 1]))
+        return Lessons([[findings]], [Measurement([0.0], [0.005], 100)], 4, 320).weights["fog"].tolist()
+
+    assert weights(cliff) == [[1, MOST_WEIGHT, 1]]
+    assert weights(lambda context: Measurement([0.075 * (context.vector[0] > 0.1)], [0.005], 100)) == [[1, 1, 1]]
