@@ -23,6 +23,8 @@ DAMAGE = ("covered", "blurred", "noisy", "unfamiliar")
 FROZEN = 0.5
 #: The chance from which a frame is taken to be obstructed. Scaffolding looks half so.
 OBSTRUCTED = 0.9
+#: Where such a share of the frame is plain, as scaffolding is not, this chance is enough.
+PLAIN, SUSPECT = 0.25, 0.1
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ class Oracle:
 
     def decide(self, reading: Reading, frozen: bool = False) -> Verdict:
         damage = ["frozen"] * frozen + [name for name in DAMAGE if reading.damage[name] > self._limits[name]]
-        damage += ["obstructed"] * bool(reading.effects[-1] > OBSTRUCTED)
+        if reading.effects[-1] > (SUSPECT if reading.damage["plain"] >= PLAIN else OBSTRUCTED):
+            damage.append("obstructed")
         categories, worst = {}, len(self.categories) - 1
         for name, chances, least in zip(self.networks, reading.chances.tolist(), self._trust_from, strict=True):
             if damage or chances[0] <= least:

@@ -28,6 +28,8 @@ def flaws(pixels: Pixels) -> dict[str, float]:
     return {
         # Even in its busiest quarter there is next to nothing, for its brightness.
         "covered": float((cv2.mean(grey)[0] + 30) / (structure[-quarter] + 0.01)),
+        # The share of it in which there is nothing to see, as in a clear sky or behind a hand.
+        "plain": float((structure < 1).mean()),
         # Its edges have no fine detail. This is a ratio, so dimness and haze leave it alone.
         "blurred": float((cv2.norm(coarse) + 1) / (cv2.norm(fine) + 1)),
         # Even its smoothest parts are grainy.

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from anunnaki_ros.vision import weather
 from anunnaki_ros.vision.data import read_data
 from anunnaki_ros.vision.model import Model
-from anunnaki_ros.vision.oracle import Oracle
+from anunnaki_ros.vision.oracle import Oracle, read_frame
 from anunnaki_ros.vision.scoring import match
 from anunnaki_ros.vision.weather import Context
 
@@ -125,6 +125,15 @@ def test_half_a_lens_is_obstructed_and_scaffolding_is_not(oracle):
     assert (verdict.categories, verdict.context) == (dict.fromkeys(VARIANTS, 2), {"kind": "obstructed"})
     for y in np.arange(0.4, 4, 0.2):
         assert oracle.judge(site_camera().shoot(6, y, 1.57, []).pixels).categories["detector"] == 0
+
+
+@pytest.mark.parametrize(("hidden", "chance", "category"), [(160, 0.3, 2), (160, 0.05, 0), (0, 0.3, 0), (0, 0.95, 2)])
+def test_a_slight_suspicion_of_an_obstruction_is_enough_where_the_frame_is_plain(oracle, hidden, chance, category):
+    pixels = site_camera().shoot(6, 2, 1.57, []).pixels
+    reading = read_frame(oracle.network, pixels)
+    pixels[:, :hidden] = 60
+    reading.effects[-1], reading.damage["plain"] = chance, read_frame(oracle.network, pixels).damage["plain"]
+    assert oracle.decide(reading).categories["detector"] == category
 
 
 def test_a_picture_that_stops_changing_is_frozen(oracle):
