@@ -66,8 +66,8 @@ def main(arguments: Namespace) -> int:
         frames=min(400 + 3 * arguments.steps, 6000),
         data=jobs.described(paths, taught),
         method=f"Heads on {backbone.NAME} from timm, trained for {arguments.steps} steps of {arguments.batch} frames "
-        f"from Enlil's archives. "
-        f"Its thresholds are set to call at most {arguments.misses:.1%} of the worst frames trusted.",
+        f"from Enlil's archives. Its thresholds are set to call at most {arguments.misses:.1%} of the worst frames "
+        "trusted.",
     )
     oracle, passes, lines = Oracle(path), [], []
     faults = searching.faults(executor, page := pages.enlil(models, trial, findings, oracle, marks))
