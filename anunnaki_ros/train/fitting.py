@@ -8,6 +8,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 import cv2
@@ -19,6 +20,7 @@ from torch.utils.data import DataLoader
 from anunnaki_ros.files.progress import track
 from anunnaki_ros.files.writing import replacing
 from anunnaki_ros.search.executor import CORES
+from anunnaki_ros.train import precision
 from anunnaki_ros.vision.boxes import Array
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -55,7 +57,9 @@ def _gradients(draw: Draw, loss: Callable[..., Tensor], steps: range, batch: int
         return stacked([draw(random.Random(f"{seed} {step} {place}")) for place in range(first, batch, stride)])
 
     def learn(step: int, shard: int) -> None:
-        torch.autograd.backward(loss(*drawn(step, shard, SHARDS)) / SHARDS)
+        with precision.Rounded() if precision.NATIVE else nullcontext():
+            share = loss(*drawn(step, shard, SHARDS)) / SHARDS
+        torch.autograd.backward(share)
 
     if FEEDERS:
         cv2.setNumThreads(1)

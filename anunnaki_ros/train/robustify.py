@@ -31,7 +31,8 @@ from anunnaki_ros.vision.weather import Context
 #: The deviation by which an archived context is moved, as a share of each parameter's range.
 FUZZ = 0.03
 
-warnings.filterwarnings("ignore", module="onnx2torch")  # of how it calls torch, which no user can change
+# Of how onnx2torch calls torch, which no user can change.
+warnings.filterwarnings("ignore", module=r"onnx2torch|anunnaki_ros\.train\.precision")
 
 
 class _Relative(nn.Module):

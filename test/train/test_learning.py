@@ -1,6 +1,7 @@
 """What the networks are shown in training, and what their losses ask of them."""
 
 import random
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from onnx import TensorProto, helper
 from anunnaki_ros.train.crops import Crops
 from anunnaki_ros.train.detector_net import DetectorNet
 from anunnaki_ros.train.fitting import stacked
+from anunnaki_ros.train.precision import Rounded
 from anunnaki_ros.train.robustify import Student
 from anunnaki_ros.vision.boxes import NONE, Boxes, Truth
 from anunnaki_ros.vision.data.sample import Picture, Sample, framed
@@ -98,3 +100,24 @@ def test_the_student_begins_with_the_models_own_answers(tmp_path, last, keys):
     ours = Student(model)(torch.from_numpy(np.stack(list(map(model.fitted, pictures)))))["scores"]
     theirs = [model.network.run(model.inputs(each))["out"][0] for each in pictures]
     assert ours.detach().numpy() == pytest.approx(np.array(theirs), abs=1e-4)
+
+
+def test_rounded_convolutions_teach_much_the_same_and_leave_the_weights_whole(net):
+    images = torch.rand(2, 3, 64, 64, generator=torch.Generator().manual_seed(0))
+
+    def gradient(mode):
+        with mode:
+            logits = net.cells(images)[1]
+        return torch.autograd.grad(logits.sum(), net.outputs[0].weight)[0].flatten()
+
+    plain, rounded = gradient(nullcontext()), gradient(Rounded())
+    assert rounded.dtype == torch.float32
+    assert 0 < (rounded - plain).norm() < 0.05 * plain.norm()
+
+
+@pytest.mark.parametrize(("inputs", "outputs", "groups"), [(3, 32, 1), (32, 6, 1), (32, 32, 32)])
+def test_first_last_and_depthwise_layers_are_not_rounded(inputs, outputs, groups):
+    layer, images = torch.nn.Conv2d(inputs, outputs, 3, groups=groups), torch.rand(1, inputs, 8, 8)
+    with Rounded():
+        rounded = layer(images)
+    assert torch.equal(rounded, layer(images))
