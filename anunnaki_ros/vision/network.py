@@ -21,6 +21,7 @@ class Network:
         still lack its libraries, or a kernel."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more would take the cores from the safety path
+        options.enable_cpu_mem_arena = False  # or each idle variant would hold working memory of its own
         options.log_severity_level = 4
         offered, failure = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()], ""
         for index, self.provider in enumerate(offered):
