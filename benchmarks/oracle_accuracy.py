@@ -16,7 +16,7 @@ from tables import estimate, head, row
 
 from anunnaki_ros.files import shipped
 from anunnaki_ros.search.calibration import calibrate
-from anunnaki_ros.search.enlil import Findings, fill
+from anunnaki_ros.search.enlil import Findings, fill, survey
 from anunnaki_ros.search.job import Journal
 from anunnaki_ros.search.lessons import Lessons
 from anunnaki_ros.search.trial import POOL, Trial, spoil
@@ -25,8 +25,8 @@ from anunnaki_ros.vision.oracle import Oracle
 from anunnaki_ros.vision.weather import Context
 
 FRAMES = 8  # of each context
-#: The effect, archive and training on which Enlil's contexts are set against random ones.
-RIVALRY, SIZE, STEPS = "fog", 12, 200
+#: The effect, archive, evaluations and training on which Enlil's contexts are set against random ones.
+RIVALRY, SIZE, BUDGET, STEPS = "fog", 12, 60, 200
 
 
 def frames(contexts, pictures, look):
@@ -88,10 +88,11 @@ def rivals(space):
 
     trial, (taught, held) = Trial(model(), search_images(), 192), split(search_images(), 0.24)
     measure = measurer(trial, Journal(BUILT / "oracle/journal.jsonl"))
-    ours = fill(Findings(space, SPEC.categories, measure), SIZE, 60)
+    clear = trial.measure(model(), None, SPEC.categories)
+    ours = survey(fill(Findings(space, SPEC.categories, measure), SIZE, BUDGET), clear, BUDGET)
     theirs = sampled(space, measurer(trial, journal("search")), 0, len(ours.found))
     for name, findings, size in (("Enlil's", ours, SIZE), ("random", theirs, len(theirs.found))):
-        lessons = Lessons([[findings]], [trial.measure(model(), None, SPEC.categories)], size, 320)
+        lessons = Lessons([[findings]], [clear], size, 320)
         path = KEPT / f"{name[:5]}-{model().sha256[:8]}/oracle.yaml"
         train_oracle(lessons, [taught], STEPS, 32, path.with_suffix(".onnx"))
         calibrate(path, [model()], lessons, [held], 1, 0.02, 600)

@@ -16,11 +16,11 @@ from anunnaki_ros.files.progress import track
 from anunnaki_ros.search import calibration, pages
 from anunnaki_ros.search.archive import read_chains, write_archive
 from anunnaki_ros.search.categories import Categories
-from anunnaki_ros.search.enlil import Findings, Measure, fill, measuring
+from anunnaki_ros.search.enlil import Findings, Measure, fill, measuring, survey
 from anunnaki_ros.search.lessons import Lessons
 from anunnaki_ros.search.report import write_evidence
 from anunnaki_ros.search.spec import Spec, read_spec
-from anunnaki_ros.search.trial import Trial, working_size
+from anunnaki_ros.search.trial import Measurement, Trial, working_size
 from anunnaki_ros.train import backbone
 from anunnaki_ros.train.oracle import train_oracle
 from anunnaki_ros.vision.boxes import Array
@@ -48,10 +48,11 @@ def main(arguments: Namespace) -> int:
     inputs = {"chains": [each.steps for each in chains]} if chains else {}
     jobs.begin(arguments, sets, spec, models=[model.identity for model in models], **inputs)
 
+    clear = [trial.measure(model, None, spec.categories) for model in models]
     with searching.executor(arguments, len(models) * len(spec.spaces)) as executor:
         measures = [measuring(trial, model, spec.categories, executor) for model in models]
-        findings, chained = _search(models, measures, spec, arguments), _chances(chains, measures, spec.categories)
-    clear = [trial.measure(model, None, spec.categories) for model in models]
+        findings = _search(models, measures, clear, spec, arguments)
+        chained = _chances(chains, measures, spec.categories)
     lessons = Lessons(findings, clear, arguments.size, working_size(models[0]))
     lessons.chains, path = chained, folder / "oracle.yaml"
     train_oracle(lessons, taught, arguments.steps, arguments.batch, path.with_suffix(".onnx"), arguments.seed)
@@ -102,12 +103,17 @@ def _chances(chains: list[Chain], measures: list[Measure], categories: Categorie
     return [(chain, np.array([x.chances(categories) for x in row if x])) for chain, row in measured if all(row)]
 
 
-def _search(models: list[Model], measures: list[Measure], spec: Spec, arguments: Namespace) -> list[list[Findings]]:
+def _search(
+    models: list[Model], measures: list[Measure], clear: list[Measurement], spec: Spec, arguments: Namespace
+) -> list[list[Findings]]:
+    def search(each: Findings, its: Measurement) -> None:
+        survey(fill(each, arguments.size, arguments.budget, arguments.seed), its, arguments.budget, arguments.seed)
+
     findings = [[Findings(space, copy(spec.categories), measure) for measure in measures] for space in spec.spaces]
     pairs = [(model, each) for row in findings for model, each in zip(models, row, strict=True)]
     # Each archive is filled one context after another, so they are filled side by side, and share no state.
     threads = ThreadPoolExecutor(len(pairs))
-    fills = [threads.submit(fill, each, arguments.size, arguments.budget, arguments.seed) for _, each in pairs]
+    fills = [threads.submit(search, *pair) for row in findings for pair in zip(row, clear, strict=True)]
     threads.shutdown(wait=False)
     for future in track(fills, "Enlil, archives"):
         future.result()

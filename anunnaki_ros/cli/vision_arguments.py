@@ -67,7 +67,7 @@ def add_commands(command: Callable[..., ArgumentParser]) -> None:
     enlil.add_argument("--extra", type=Path, nargs="+", default=[], metavar="DATA", help=text)
     enlil.add_argument("--chains", type=Path, metavar="DIR", help="learn what these chains do to the models, too")
     count(enlil, "size", 12, "contexts to archive for each model, effect and category")
-    count(enlil, "budget", 60, "the most contexts to try for each model and effect", least=4)
+    count(enlil, "budget", 60, "contexts to try for each model and effect", least=4)
     count(enlil, "images", 192, "the most images on which one is tried")
     _descent(enlil, 2000, 32)
     share(enlil, "misses", 0.02, "the share of frames of the worst category that may be called trusted")

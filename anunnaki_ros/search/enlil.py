@@ -102,3 +102,18 @@ def fill(findings: Findings, size: int, budget: int, seed: int = 0) -> Findings:
             if (found := findings.evaluate(candidates[promise.argmax()])) is not None:
                 in_vain[found] = 0
     return findings
+
+
+def survey(findings: Findings, clear: Measurement, budget: int, seed: int = 0) -> Findings:
+    """Spends the rest of the budget on what is least known.
+
+    An archive is filled where the surrogate is already sure of the category, so that never corrects it elsewhere. It
+    can be wrong and sure too, so a context that is far from all others always has some promise.
+    """
+    random, tried = np.random.default_rng([seed, 1]), findings.genomes
+    while findings.spent < budget:
+        candidates = findings.space.random(random, CANDIDATES)
+        doubt = 1 - findings.surrogate(clear).chances(candidates).max(axis=1)
+        tried = np.vstack([tried, candidates[((doubt + 0.1) * novelty(candidates, tried)).argmax()]])
+        findings.evaluate(tried[-1])
+    return findings

@@ -7,7 +7,7 @@ from anunnaki_ros.rover.renders import draw_scene, write_scene
 from anunnaki_ros.search import enki
 from anunnaki_ros.search.calibration import Exam, trust_from
 from anunnaki_ros.search.categories import Categories
-from anunnaki_ros.search.enlil import Findings, fill
+from anunnaki_ros.search.enlil import Findings, fill, survey
 from anunnaki_ros.search.evolution import most_novel, novelty, offspring
 from anunnaki_ros.search.executor import Executor
 from anunnaki_ros.search.job import Journal, claim
@@ -55,6 +55,32 @@ def test_enlil_gives_up_a_category_that_is_out_of_reach_and_keeps_to_its_budget(
     harmless = fill(Findings(FOG, Categories(), lambda context: Measurement([0.0], [0.01], 9)), 3, 100)
     assert (harmless.counts[1:].sum(), len(harmless.found) < 30) == (0, True)
     assert len(fill(Findings(FOG, Categories(), cliff), 8, 9).found) == 9
+
+
+def test_enlil_surveys_what_its_archives_left_out():
+    space, clear = Space.whole("raindrop"), Measurement([0.0], [0.01], 9)
+
+    def drop(context):
+        """A large drop hides whoever is behind it, and spray hides a little of everyone."""
+        x, y, radius, _, spray = context.vector
+        hidden = 8 * radius**2 * float(np.exp(-6 * (x - 0.5) ** 2 - 12 * (y - 0.6) ** 2))
+        return Measurement([hidden + 0.06 * spray], [0.01], 9)
+
+    def mistakes(findings):
+        genomes = space.random(np.random.default_rng(9), 200)
+        true = [findings.categories.of(drop(space.context(each)).drops) for each in genomes]
+        return np.mean(findings.surrogate(clear).chances(genomes).argmax(axis=1) != true)
+
+    runs = [fill(Findings(space, Categories(), drop), 6, 50, seed) for seed in range(3)]
+    before = sum(map(mistakes, runs))
+    assert sum(mistakes(survey(each, clear, 50)) for each in runs) < 0.6 * before
+    assert [each.spent for each in runs] == [50] * 3
+
+
+def test_a_survey_is_not_drawn_to_where_no_answer_comes():
+    findings = fill(Findings(FOG, Categories(), lambda x: cliff(x) if x.vector[1] < 0.7 else None), 3, 12)
+    before = len(findings.found)
+    assert len(survey(findings, Measurement([0.0], [0.01], 9), findings.spent + 20).found) >= before + 10
 
 
 def test_a_noisy_measurement_counts_for_less():
