@@ -19,8 +19,10 @@ def obstructed(pixels: Pixels, pick: random.Random) -> Pixels:
     along = x * math.cos(bearing) + y * math.sin(bearing) + cv2.resize(numbers.normal(0, 0.08, (3, 3)), (32, 24))
     inside = np.quantile(along, pick.uniform(0.33, 0.67)) - along
     cover = cv2.resize((inside * pick.uniform(6, 40) + 0.5).clip(0, 1).astype(np.float32), (width, height))
-    colours = numbers.uniform(0.6, 1, (3, 4, 1)) * numbers.uniform(0.4, 1, 3) * pick.uniform(0, 220)
-    return cv2.blendLinear(cv2.resize(colours.astype(np.uint8), (width, height)), pixels, cover, 1 - cover)
+    colours = numbers.uniform(0.6, 1, (3, 4, 1)) * numbers.uniform(0.1, 1, 3) * pick.uniform(0, 240)
+    grain = numbers.standard_normal(pixels.shape, np.float32) * pick.uniform(0, 3)
+    thing = (cv2.resize(colours, (width, height)) + grain).clip(0, 255).astype(np.uint8)
+    return cv2.blendLinear(thing, pixels, cover, 1 - cover)
 
 
 def scrambled(pixels: Pixels, pick: random.Random) -> Pixels:

@@ -6,6 +6,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from anunnaki_ros.search.damage import obstructed, scrambled
@@ -18,13 +19,15 @@ from anunnaki_ros.vision.images import Pixels
 from anunnaki_ros.vision.weather import Context, apply
 
 #: Shares of frames that are clear, that are damaged, and that get a second effect; and of contexts from no archive.
-CLEAR, DAMAGED, MIXED, EXPLORED = 0.3, 0.06, 0.1, 0.4
+CLEAR, DAMAGED, MIXED, EXPLORED = 0.3, 0.08, 0.1, 0.4
 #: The share of frames under a chain, if there are any.
 CHAINED = 0.15
 #: Contexts of each effect, and the deviation by which archived ones are moved, as a share of each parameter's range.
 CONTEXTS, FUZZ = 1000, 0.05
 #: How many times a rare category between the best and the worst may count.
 MOST_WEIGHT = 4
+#: The factor by which a frame may be brighter or darker than the data's, and still be taught as clear.
+EXPOSURE = 1.25
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,12 @@ class Lesson:
     chances: Array  # models x categories
     damaged: bool = False
     chained: bool = False  # and so under no one effect that could be perceived
+
+
+def _exposed(pixels: Pixels, pick: random.Random) -> Pixels:
+    """Clear pictures differ in exposure and white balance by more than a few hundred of them show."""
+    gains = np.array([pick.uniform(0.95, 1.05) for _ in range(3)]) * EXPOSURE ** pick.uniform(-1, 1)
+    return cv2.transform(pixels, np.diag(gains))
 
 
 def _weights(shares: Array) -> Array:
@@ -76,12 +85,15 @@ class Lessons:
         """In an exam, weather is drawn evenly from its whole range, and nothing is damaged or chained."""
         picture, lot = framed(self._load(sample), pick), pick.random()
         if lot > 1 - DAMAGED and not exam:
-            pixels = pick.choice((obstructed, obstructed, scrambled))(picture.pixels, pick)
-            return Lesson(picture.pixels, pixels, None, np.eye(len(self.categories))[[-1] * len(self.clear)], True)
+            pixels = pick.choice((obstructed, obstructed, obstructed, scrambled))(picture.pixels, pick)
+            # An obstruction is judged by itself. It teaches no category, or all that looks a bit like one would fail.
+            return Lesson(picture.pixels, pixels, None, np.zeros_like(self.clear), True)
         if self.chains and lot > 1 - DAMAGED - CHAINED and not exam:
             chain, chances = pick.choice(self.chains)
             return Lesson(picture.pixels, spoil(picture, chain, pick.getrandbits(31)), None, chances, chained=True)
         context, chances = (None, self.clear) if lot < CLEAR else pick.choice(self._random if exam else self._contexts)
+        if not context and not exam and pick.random() < 0.5:
+            picture = replace(picture, pixels=_exposed(picture.pixels, pick))
         contexts = [context] if context else []
         other, its = pick.choice(self._contexts)
         if context and other.effect != context.effect and pick.random() < MIXED and not exam:

@@ -48,9 +48,10 @@ def train_oracle(
 
     def loss(pixels: Tensor, chances: Tensor, effect: Tensor, parameters: Tensor, change: Tensor) -> Tensor:
         behaviour, effects, perceived, interference, _ = net.raw(as_images(pixels))
-        known = ~parameters.isnan()
+        known, obstruction = ~parameters.isnan(), effects[:, -1] - effects[:, :-1].logsumexp(1)
         return (
             2 * functional.cross_entropy(behaviour.flatten(0, 1), chances.flatten(0, 1))
+            + 2 * functional.binary_cross_entropy_with_logits(obstruction, effect[:, -1], effect.sum(1))
             + 0.5 * functional.cross_entropy(effects, effect)
             + 1.5 * (perceived[known] - parameters[known]).abs().sum() / len(pixels)
             + 2 * functional.binary_cross_entropy_with_logits(interference, change)

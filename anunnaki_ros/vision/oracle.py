@@ -31,7 +31,7 @@ PLAIN, SUSPECT = 0.25, 0.1
 class Reading:
     """What the network and the frame's measures say, before any threshold."""
 
-    chances: Array  # models x categories
+    chances: Array  # models x categories, if there is no obstruction
     effects: Array  # of clear weather, of each effect, and of an obstruction
     parameters: Array  # of all effects, each from 0 to 1
     interference: Array  # a coarse map, from 0 to 1
@@ -49,9 +49,6 @@ def read_frame(network: Network, pixels: Pixels) -> Reading:
     small = resized(pixels, SIZE)
     outputs = network.run({"image": np.ascontiguousarray(small.transpose(2, 0, 1))[None] * np.float32(1 / 255)})
     chances, effects, parameters, interference, strangeness = (outputs[name][0] for name in OUTPUTS)
-    # An obstruction is judged by itself, so the chances are those if there is none.
-    chances[:, -1] = np.maximum(chances[:, -1] - effects[-1], 1e-6)
-    chances /= chances.sum(axis=1, keepdims=True)
     return Reading(chances, effects, parameters, interference[0], {**flaws(small), "unfamiliar": float(strangeness)})
 
 
