@@ -14,7 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from episodes import draw
-from held_out import KEPT
+from held_out import journal
 from lxml import etree
 from tables import estimate, head, row
 
@@ -22,7 +22,7 @@ from anunnaki_ros.files import shipped
 from anunnaki_ros.files.sources import Sources
 from anunnaki_ros.mape.rulebook import load_rulebook
 from anunnaki_ros.rover.episode import Episode
-from anunnaki_ros.search.job import Journal
+from anunnaki_ros.rover.sight import load_oracle
 
 POLICIES = {
     "none": "No assurance",
@@ -33,7 +33,6 @@ POLICIES = {
     "clear-none": "No assurance, in clear weather",
     "clear-ours": "Our tactics, in clear weather",
 }
-CLEAR_EPISODES = 50
 
 
 class Edited(Sources):
@@ -75,16 +74,17 @@ def play(policy, seed):
 
 
 def kept(policy, seed):
-    return Journal(KEPT / f"episodes-{policy}.jsonl").recall(str(seed), lambda: play(policy, seed))
+    rules = rulebook(policy.removeprefix("clear-"))
+    of = f"{rules.revision[:8]}-{load_oracle(shipped.find('oracle', 'models')).sha256[:8]}" if rules else "alone"
+    return journal(f"episodes-{policy}-{of}").recall(str(seed), lambda: play(policy, seed))
 
 
 def main(first=0, count=200, *policies):
-    KEPT.mkdir(parents=True, exist_ok=True)
     head("Policy", "Episodes", "Contacts", "Metres an episode", "Latched stops")
     results = {}
     with ProcessPoolExecutor() as pool:
         for policy in policies or POLICIES:
-            seeds = range(int(first), int(first) + min(int(count), CLEAR_EPISODES if "clear" in policy else int(count)))
+            seeds = range(int(first), int(first) + int(count))
             runs = results[policy] = np.array(
                 [each[:3] for each in pool.map(kept, [policy] * len(seeds), seeds)], float
             )

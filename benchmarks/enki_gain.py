@@ -10,7 +10,11 @@ from anunnaki_ros.search.neurons import Watched
 from anunnaki_ros.search.trial import Trial
 
 SIZE, BUDGET, IMAGES = 10, 50, 20
-VARIANTS = {**dict.fromkeys(("fog", "dust", "rainfall"), "detector-haze"), "lighting": "detector-low-light"}
+VARIANTS = {
+    **dict.fromkeys(("fog", "dust", "rainfall"), "detector-haze"),
+    **dict.fromkeys(("raindrop", "flare"), "detector-lens"),
+    "lighting": "detector-low-light",
+}
 
 
 def recall(name, trial, contexts, seed):
@@ -40,11 +44,11 @@ def main():
                 ours = [context for context, _ in enki.search(space, observe, SIZE, BUDGET, seed).archive]
             theirs = list(map(space.context, space.random(np.random.default_rng([seed, 7]), SIZE)))
             runs.append([recall("detector", unseen[seed], contexts, seed) for contexts in ([None], theirs, ours)])
-            runs[-1].append(recall(VARIANTS.get(space.effect, "detector"), unseen[seed], ours, seed))
+            runs[-1].append(recall(VARIANTS[space.effect], unseen[seed], ours, seed))
         clear, random, found, mended = np.array(runs).T
         variant = [f"{mended.mean():.2f}", interval((mended - found) / (clear - found))]
         means = (f"{each.mean():.2f}" for each in (clear, random, found))
-        row(f"`{space.effect}`", *means, interval(random - found), *(variant if space.effect in VARIANTS else ["", ""]))
+        row(f"`{space.effect}`", *means, interval(random - found), *variant)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ PHOTOS = Path(os.environ.get("PHOTOS", "../shared/data/photos"))
 BUILT, KEPT = Path("build/models"), Path("build/benchmarks")
 SPEC = read_spec(shipped.find("weather", "models"))
 SEEDS = (1, 2, 3)
-MODELS = ("detector", "detector-haze", "detector-low-light")
+MODELS = ("detector", "detector-haze", "detector-low-light", "detector-lens")
 
 
 @cache

@@ -19,7 +19,11 @@ constants:
 detectors:
   detector:
     camera: camera/image_raw
-    models: [../models/detector.yaml, ../models/detector-haze.yaml, ../models/detector-low-light.yaml]
+    models:
+      - ../models/detector.yaml
+      - ../models/detector-haze.yaml
+      - ../models/detector-low-light.yaml
+      - ../models/detector-lens.yaml
     oracle: ../models/oracle.yaml
 
 agents:
@@ -41,6 +45,7 @@ agents:
       standard: lookup(msg.status.name, msg.status.level, 'detector')
       haze: lookup(msg.status.name, msg.status.level, 'detector-haze')
       low_light: lookup(msg.status.name, msg.status.level, 'detector-low-light')
+      lens: lookup(msg.status.name, msg.status.level, 'detector-lens')
   bumper: {topic: bumper, timeout: 1.0, signals: {pressed: msg.data}}
   battery: {topic: battery, timeout: 1.0, signals: {charge: {value: msg.percentage, range: [0, 1]}}}
   lights: {topic: lights/state, timeout: 1.0, signals: {colour: msg.data}}

@@ -9,10 +9,11 @@ GO_ON := || test $$? = 1
 # What the detector learnt from, and what it has not seen.
 TAUGHT := $(RENDERS)/train $(COCO)
 UNSEEN := $(RENDERS)/search $(WORK)/detector/held-out-2.json $(WORK)/detector/held-out-3.json
-DETECTORS := detector detector-haze detector-low-light
+DETECTORS := detector detector-haze detector-low-light detector-lens
 card = $(WORK)/$(1)/$(1).yaml
 haze := fog dust rainfall
 low-light := lighting
+lens := raindrop flare
 
 .SECONDARY:
 .PHONY: all
@@ -24,8 +25,8 @@ all: $(WORK)/oracle/report.html
 $(RENDERS)/done:
 	$(ANUNNAKI) render -o $(RENDERS)/train --sim gazebo --first 0 --scenes 16
 	$(ANUNNAKI) render -o $(RENDERS)/train --first 100 --scenes 24
-	$(ANUNNAKI) render -o $(RENDERS)/search --sim gazebo --first 200 --scenes 5
-	$(ANUNNAKI) render -o $(RENDERS)/search --first 300 --scenes 5
+	$(ANUNNAKI) render -o $(RENDERS)/search --sim gazebo --first 200 --scenes 10
+	$(ANUNNAKI) render -o $(RENDERS)/search --first 300 --scenes 10
 	$(ANUNNAKI) render -o $(RENDERS)/test --sim gazebo --first 400 --scenes 10
 	$(ANUNNAKI) render -o $(RENDERS)/test --first 500 --scenes 4
 	touch $@
@@ -38,9 +39,9 @@ $(WORK)/enki-%/report.html: $(WORK)/detector/done
 	$(ANUNNAKI) enki $(call card,detector) --data $(UNSEEN) --spec models/weather.yaml --effects $($*) -o $(@D) $(GO_ON)
 
 $(WORK)/detector-%/report.html: $(WORK)/enki-%/report.html
-	$(ANUNNAKI) robustify $(call card,detector) $(<D) --data $(TAUGHT) -o $(@D) $(GO_ON)
+	$(ANUNNAKI) robustify $(call card,detector) $(<D) --data $(TAUGHT) --steps 2500 --rho 0.75 -o $(@D) $(GO_ON)
 
 # Its categories are measured on the rover's own camera.
-$(WORK)/oracle/report.html: $(WORK)/detector-haze/report.html $(WORK)/detector-low-light/report.html
+$(WORK)/oracle/report.html: $(WORK)/detector-haze/report.html $(WORK)/detector-low-light/report.html $(WORK)/detector-lens/report.html
 	$(ANUNNAKI) enlil $(foreach name,$(DETECTORS),$(call card,$(name))) --data $(RENDERS)/search --extra $(TAUGHT) \
-		--spec models/weather.yaml -o $(@D) $(GO_ON)
+		--spec models/weather.yaml --budget 72 --steps 3000 -o $(@D) $(GO_ON)

@@ -5,13 +5,13 @@ labels: [person, deer]
 input:
   size: [320, 256]
   fit: pad
-sha256: 5fe50c238695bfba81a2dac53b81385ef65136e608b77280afee570f83529df8
+sha256: 9d5900b2fc8259d5af39a556c3187473aacd76a078aec7f42756b8dbeae45815
 threshold: 0.25
 overlap: 0.4
 about:
   data: ['train: 2280 images', 'coco_train2017: 302 images', 'coco_val2017: 296 images']
-  method: detector, retrained for 450 steps to answer under 20 archived contexts of lighting as it does in
-    clear weather.
+  method: detector, retrained for 2500 steps of 16 images to answer under 20 archived contexts of lighting as
+    it does in clear weather.
   held_out:
-    detector: {clean_recall: 0.7885, recall: 0.413, precision: 0.834, measure: 1.0057}
-    this: {clean_recall: 0.7788, recall: 0.6933, precision: 0.8374, measure: 13.4407}
+    detector: {clean_recall: 0.7885, recall: 0.3639, precision: 0.778, measure: 1.004}
+    this: {clean_recall: 0.7596, recall: 0.7091, precision: 0.8501, measure: 56.0593}

@@ -123,7 +123,7 @@ def test_at_dusk_the_model_is_swapped_and_the_rover_goes_on(robot, gazebo):
         track = play(robot, script("dusk").duration)
     assert [models[index].status[0].name for index in (0, -1)] == ["detector", "detector-low-light"]
     assert track[-1]["distance"] - track[0]["distance"] > 0.2
-    assert agrees_with_the_twin(robot, "dusk") == ["untrusted", "use-low-light-model", "cautious"]
+    assert agrees_with_the_twin(robot, "dusk") == ["use-low-light-model"]
 
 
 def test_the_two_cameras_see_alike_and_a_crash_is_felt_and_counted(robot, gazebo, tmp_path):

@@ -19,7 +19,7 @@ from anunnaki_ros.vision import telling
 
 from vision_support import shot
 
-SIZE, MODELS = (320, 240), ("detector", "detector-haze", "detector-low-light")
+SIZE, MODELS = (320, 240), ("detector", "detector-haze", "detector-low-light", "detector-lens")
 
 
 def episode(scenario="patrol", assured=True, camera=False, **changes):
@@ -89,12 +89,15 @@ def model_in(run):
 @pytest.mark.parametrize(
     ("categories", "tactics", "model", "speed", "clearance"),
     [
-        ((1, 0, 0), ["use-haze-model"], "detector-haze", 0.4, 0.3),
-        ((1, 2, 0), ["use-low-light-model"], "detector-low-light", 0.4, 0.3),
-        ((2, 0, 2), ["untrusted", "use-haze-model"], "detector-haze", 0.4, 0.3),
-        ((1, 1, 2), ["cautious"], "detector", 0.15, 2),
-        ((2, 2, 1), ["untrusted", "use-low-light-model", "cautious"], "detector-low-light", 0.15, 2),
-        ((2, 2, 2), ["untrusted", "cautious"], "detector", 0, 2),
+        ((1, 0, 0, 0), ["use-haze-model"], "detector-haze", 0.4, 0.3),
+        ((1, 2, 0, 0), ["use-low-light-model"], "detector-low-light", 0.4, 0.3),
+        ((2, 0, 2, 1), ["untrusted", "use-haze-model"], "detector-haze", 0.4, 0.3),
+        ((1, 1, 2, 1), ["cautious"], "detector", 0.15, 2),
+        ((2, 2, 1, 2), ["untrusted", "cautious", "use-low-light-model"], "detector-low-light", 0.15, 2),
+        ((1, 1, 1, 0), ["use-lens-model"], "detector-lens", 0.4, 0.3),
+        ((2, 1, 1, 0), ["untrusted", "use-lens-model"], "detector-lens", 0.4, 0.3),
+        ((2, 2, 1, 0), ["untrusted", "use-lens-model"], "detector-lens", 0.4, 0.3),
+        ((2, 2, 2, 2), ["untrusted", "cautious"], "detector", 0, 2),
     ],
 )
 def test_it_swaps_or_else_slows_or_else_stops_and_all_returns_with_the_weather(
@@ -103,7 +106,7 @@ def test_it_swaps_or_else_slows_or_else_stops_and_all_returns_with_the_weather(
     run = play(play(episode(), 2), 3, *categories)
     assert (run.tactics, model_in(run), run.behaviour.settings.clearance) == (tactics, model, clearance)
     assert run.twin.speed == pytest.approx(speed)
-    play(run, 3, 0, 0, 0)
+    play(run, 3, 0, 0, 0, 0)
     assert (run.loop.plan.runs, model_in(run), run.twin.speed, run.behaviour.settings.clearance) == (
         {},
         "detector",
@@ -112,39 +115,44 @@ def test_it_swaps_or_else_slows_or_else_stops_and_all_returns_with_the_weather(
     )
 
 
-@pytest.mark.parametrize("passing", [(1, 0, 0), (2, 1, 1), (2, 2, 1)])
+@pytest.mark.parametrize("passing", [(1, 0, 0, 0), (2, 1, 1, 1), (2, 2, 1, 2), (2, 2, 2, 0)])
 def test_a_variant_that_is_the_best_for_a_moment_is_not_swapped_in(passing):
-    run = play(play(play(play(episode(), 2), 0.2, *passing), 1, 2, 2, 2), 0.2, *passing)
-    assert play(run, 3, 0, 0, 0).tactics == ["untrusted", "cautious"]
+    run = play(play(play(play(episode(), 2), 0.2, *passing), 1, 2, 2, 2, 2), 0.2, *passing)
+    assert play(run, 3, 0, 0, 0, 0).tactics == ["untrusted", "cautious"]
+
+
+def test_a_variant_that_is_only_the_last_to_fail_is_not_swapped_in():
+    run = play(play(play(episode(), 2), 0.6, 2, 2, 2, 1), 1, 2, 2, 2, 2)
+    assert run.tactics == ["untrusted", "cautious"]
 
 
 def test_a_variant_that_stays_better_is_swapped_in_however_the_other_flickers():
     run = play(episode(), 2)
     for haze in (0, 2) * 5:
-        play(run, 0.2, 2, haze, 0)
+        play(run, 0.2, 2, haze, 0, 2)
     assert (run.tactics, model_in(run)) == (["untrusted", "use-low-light-model"], "detector-low-light")
 
 
 def test_when_trust_stays_away_it_goes_to_manual_mode_until_a_reset():
-    run = play(play(episode(), 2), 11, 2, 2, 2)
+    run = play(play(episode(), 2), 11, 2, 2, 2, 2)
     assert (run.tactics[-1], run.behaviour.settings.mode, run.loop.plan.reset()[0]) == ("hand-over", "manual", False)
-    assert (play(run, 3, 0, 0, 0).twin.speed, run.loop.plan.reset()[0], play(run, 2).twin.speed) == (0, True, 0.4)
+    assert (play(run, 3, 0, 0, 0, 0).twin.speed, run.loop.plan.reset()[0], play(run, 2).twin.speed) == (0, True, 0.4)
 
 
 def test_a_variant_that_cannot_be_used_leaves_it_slow():
     run = play(episode(), 2)
     run.sight.use = lambda name: "" if name == "detector" else "corrupt"
-    assert (play(run, 2, 1, 0, 1).tactics, run.twin.speed) == (["use-haze-model", "do-without", "cautious"], 0.15)
-    assert (play(run, 4, 0, 0, 0).loop.plan.runs, run.twin.speed) == ({}, 0.4)
+    assert (play(run, 2, 1, 0, 1, 1).tactics, run.twin.speed) == (["use-haze-model", "do-without", "cautious"], 0.15)
+    assert (play(run, 4, 0, 0, 0, 0).loop.plan.runs, run.twin.speed) == ({}, 0.4)
 
 
 def test_an_oracle_for_other_networks_earns_no_trust():
-    run = play(play(episode(), 2), 2, 0, 0, 0, networks=dict.fromkeys(MODELS, "another"))
+    run = play(play(episode(), 2), 2, 0, 0, 0, 0, networks=dict.fromkeys(MODELS, "another"))
     assert (run.tactics, run.twin.speed) == (["blind"], 0)
 
 
 @settings(max_examples=30)
-@given(st.lists(st.tuples(st.integers(1, 8), st.tuples(*[st.integers(0, 2)] * 3)), min_size=4, max_size=10))
+@given(st.lists(st.tuples(st.integers(1, 8), st.tuples(*[st.integers(0, 2)] * len(MODELS))), min_size=4, max_size=10))
 def test_however_trust_flickers_nothing_latches_and_a_compromised_model_never_drives(spells):
     run = play(episode(), 1.5)
     for frames, categories in spells:

@@ -19,7 +19,7 @@ from anunnaki_ros.vision.weather import Context
 from support import ANUNNAKI, refusal
 from vision_support import MODELS, outside_photos, save, shot, site_camera
 
-VARIANTS = ["detector", "detector-haze", "detector-low-light"]
+VARIANTS = ["detector", "detector-haze", "detector-low-light", "detector-lens"]
 PLACES = [(ahead, left, look) for look, (ahead, left) in enumerate([(1, 0), (2, 0.8), (3, -1), (4, 0), (5, 0.5)] * 2)]
 
 
@@ -64,6 +64,7 @@ def test_the_detector_finds_most_real_people_who_are_near():
     [
         ("detector-haze", Context.of("dust", density=0.9)),
         ("detector-low-light", Context.of("lighting", brightness=-0.95)),
+        ("detector-lens", Context.of("flare", light_x=0.5, light_radius=0.08, blur_radius=0.15)),
     ],
 )
 def test_a_variant_sees_where_the_standard_detector_does_not(name, context):
