@@ -23,7 +23,7 @@ from support import refusal, value_agents, write_profile
 from vision_support import MODELS, answering, card, shot
 
 CLEAR = shot()
-DUSK = weather.apply(CLEAR.pixels, [Context.of("lighting", brightness=-0.5)])
+DUSK = weather.apply(CLEAR.pixels, [Context.of("lighting", brightness=-0.7)])
 CARDS = [str(MODELS / f"{name}.yaml") for name in ("detector", "detector-low-light")]
 ORACLE = str(MODELS / "oracle.yaml")
 
