@@ -9,6 +9,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
 import cv2
@@ -22,7 +23,6 @@ from anunnaki_ros.files import shipped
 from anunnaki_ros.files.sources import Sources
 from anunnaki_ros.mape.rulebook import load_rulebook
 from anunnaki_ros.rover.episode import Episode
-from anunnaki_ros.rover.sight import load_oracle
 
 POLICIES = {
     "none": "No assurance",
@@ -75,7 +75,8 @@ def play(policy, seed):
 
 def kept(policy, seed):
     rules = rulebook(policy.removeprefix("clear-"))
-    of = f"{rules.revision[:8]}-{load_oracle(shipped.find('oracle', 'models')).sha256[:8]}" if rules else "alone"
+    oracle = sha256(shipped.find("oracle", "models").read_bytes()).hexdigest()
+    of = f"{rules.revision[:8]}-{oracle[:8]}" if rules else "alone"
     return journal(f"episodes-{policy}-{of}").recall(str(seed), lambda: play(policy, seed))
 
 

@@ -68,7 +68,7 @@ def main(arguments: Namespace) -> int:
         data=jobs.described(paths, taught),
         method=f"Heads on {backbone.NAME} from timm, trained for {arguments.steps} steps of {arguments.batch} frames "
         f"from Enlil's archives. Its thresholds are set to call at most {arguments.misses:.1%} of the worst frames "
-        "trusted.",
+        f"trusted, and {calibration.UNDERSTATED} times as many anything but the worst.",
     )
     oracle, passes, lines = Oracle(path), [], []
     faults = searching.faults(executor, page := pages.enlil(models, trial, findings, oracle, marks))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +20,13 @@ from anunnaki_ros.vision.card import fingerprint, write_card
 from anunnaki_ros.vision.data.sample import Sample
 from anunnaki_ros.vision.model import Model
 from anunnaki_ros.vision.network import Network
-from anunnaki_ros.vision.oracle import Oracle, Reading, blank, read_frame
+from anunnaki_ros.vision.oracle import Oracle, Reading, Thresholds, blank, read_frame
 from anunnaki_ros.vision.scoring import wilson
 
 #: The share of good frames that each check for damage may reject, and what is added to the limit that this gives.
 FALSE_ALARMS, SLACK = {"covered": 0.015, "blurred": 0.004, "noisy": 0.004, "unfamiliar": 0.004}, 1.05
+#: How many of the worst frames may be put in any better category, for each that may be trusted.
+UNDERSTATED = 5
 
 
 @dataclass(frozen=True)
@@ -53,15 +55,13 @@ def calibrate(
     file, place = path.with_suffix(".onnx"), Place(str(path))
     network, halves = Network(file, place, blank), zip(*map(_halves, held_out), strict=True)
     setting, checking = (sit(network, lessons, half, frames, str(seed)) for seed, half in enumerate(halves))
-    thresholds = {
-        model.card.name: {
-            "sha256": model.sha256,
-            "trust_from": trust_from([x for x in setting if x.source < own], number, misses / 2),
-        }
+    ours = [exam for exam in setting if exam.source < own]
+    entries = {
+        model.card.name: {"sha256": model.sha256, **asdict(thresholds(ours, number, misses / 2))}
         for number, model in enumerate(models)
     }
     card = {"network": file.name, "sha256": fingerprint(file, place), "categories": lessons.categories}
-    card |= {"effects": lessons.effects, "models": rounded(thresholds), "limits": rounded(limits(setting))}
+    card |= {"effects": lessons.effects, "models": rounded(entries), "limits": rounded(limits(setting))}
     write_card(path, card)
     results = marks(Oracle(path), [exam for exam in checking if exam.source < own or exam.clear])
     write_card(path, {**card, "about": {**about, "held_out": rounded(results)}})
@@ -82,15 +82,20 @@ def sit(network: Network, lessons: Lessons, sets: Sequence[Sequence[Sample]], fr
     return list(POOL.map(one, range(frames)))
 
 
-def trust_from(exams: Sequence[Exam], model: int, misses: float) -> float:
-    """The chance of the trusted category above which a share of at most `misses` of the worst frames is expected.
+def thresholds(exams: Sequence[Exam], model: int, misses: float) -> Thresholds:
+    """Of the worst frames, a share of at most `misses` is expected to be trusted, and UNDERSTATED times that to be put
+    in any better category."""
+    rows = ((each.reading.chances[model].tolist(), each.categories[model]) for each in exams)
+    worst = [row for row, category in rows if category == len(row) - 1]
+    trust_from = _seldom_above([row[0] for row in worst], misses)
+    hopes = [1 if row[0] > trust_from else 1 - row[-1] for row in worst]
+    return Thresholds(trust_from, 1 - _seldom_above(hopes, UNDERSTATED * misses))
 
-    It is the rank that split conformal prediction gives; with too few frames for that, the highest.
-    """
-    rows = ((each.reading.chances[model], each.categories[model]) for each in exams)
-    chances = sorted(float(row[0]) for row, category in rows if category == len(row) - 1)
-    rank = min(math.ceil((len(chances) + 1) * (1 - misses)), len(chances))
-    return max([0.5, *chances[rank - 1 : rank]])
+
+def _seldom_above(chances: Sequence[float], share: float) -> float:
+    """The rank that split conformal prediction gives, or with too few for that the highest; and a half at least."""
+    rank = min(math.ceil((len(chances) + 1) * (1 - share)), len(chances))
+    return max([0.5, *sorted(chances)[:rank]]) if rank > 0 else 0.5
 
 
 def limits(exams: Sequence[Exam]) -> dict[str, float]:
@@ -117,6 +122,7 @@ def marks(oracle: Oracle, exams: Sequence[Exam]) -> dict[str, dict[str, Any]]:
             "mean_accuracy": float((confusion.diagonal()[frames > 0] / frames[frames > 0]).mean()),
             "misses": float(confusion[-1, 0] / max(frames[-1], 1)),
             "misses_interval": wilson(int(confusion[-1, 0]), int(frames[-1])),
+            "understated": float(confusion[-1, :-1].sum() / max(frames[-1], 1)),
             "clear_trusted": float((said[clear, model] == 0).mean()),
             "confusion": confusion.tolist(),
         }

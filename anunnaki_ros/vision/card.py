@@ -137,7 +137,8 @@ def read_oracle_card(path: Path) -> tuple[dict[str, Entry], dict[str, dict[str, 
     file, place = path.parent / keys["network"].text(), keys["network"].place
     if fingerprint(file, place) != sha256_in(keys["sha256"]):
         raise place.error(f"{file} is not the file that the card was written for", "restore it, or run enlil again")
-    return keys, {name: entry.fields(("sha256", "trust_from")) for name, entry in keys["models"].mapping().items()}
+    models = keys["models"].mapping().items()
+    return keys, {name: entry.fields(("sha256", "trust_from"), ("worst_from",)) for name, entry in models}
 
 
 def sha256_in(entry: Entry) -> str:

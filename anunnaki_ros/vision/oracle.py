@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,20 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Thresholds:
+    """Of one model, on the chances of its best category and of its worst."""
+
+    trust_from: float
+    worst_from: float = 0.5
+
+    def category(self, chances: Sequence[float]) -> int:
+        worst = len(chances) - 1
+        if chances[0] > self.trust_from:
+            return 0
+        return worst if chances[worst] >= self.worst_from else max(range(worst, 0, -1), key=chances.__getitem__)
+
+
+@dataclass(frozen=True)
 class Verdict:
     categories: Mapping[str, int]  # by model; 0 is trusted, and the last is the worst
     context: Mapping[str, Any]  # its `kind`, and the parameters of that
@@ -65,7 +79,10 @@ class Oracle:
         self.effects = [item.choice(EFFECTS) for item in keys["effects"].items()]
         #: The networks that it speaks of, by their models' names.
         self.networks = {name: sha256_in(model["sha256"]) for name, model in models.items()}
-        self._trust_from = [model["trust_from"].number(0, 1) for model in models.values()]
+        self._thresholds = [
+            Thresholds(**{key: entry.number(0, 1) for key, entry in model.items() if key != "sha256"})
+            for model in models.values()
+        ]
         self._limits = {name: entry.positive() for name, entry in keys["limits"].fields(DAMAGE).items()}
         self.network = Network(file, place, blank)
         reading = read_frame(self.network, np.zeros((8, 8, 3), np.uint8))
@@ -82,12 +99,10 @@ class Oracle:
         damage = ["frozen"] * frozen + [name for name in DAMAGE if reading.damage[name] > self._limits[name]]
         if reading.effects[-1] > (SUSPECT if reading.damage["plain"] >= PLAIN else OBSTRUCTED):
             damage.append("obstructed")
-        categories, worst = {}, len(self.categories) - 1
-        for name, chances, least in zip(self.networks, reading.chances.tolist(), self._trust_from, strict=True):
-            if damage or chances[0] <= least:
-                categories[name] = worst if damage else max(range(worst, 0, -1), key=chances.__getitem__)
-            else:
-                categories[name] = 0
+        categories = {
+            name: len(chances) - 1 if damage else thresholds.category(chances)
+            for name, chances, thresholds in zip(self.networks, reading.chances.tolist(), self._thresholds, strict=True)
+        }
         context = self._weather(reading)
         # Weather that is bad enough looks like damage too, so then both are named.
         bad_weather = context["kind"] != "clear" and reading.chances[:, -1].min() > 0.5

@@ -1,11 +1,13 @@
 """The searches' own logic, on landscapes whose answers are known, and measurement on the real detector."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 
 from anunnaki_ros.rover.renders import draw_scene, write_scene
 from anunnaki_ros.search import enki
-from anunnaki_ros.search.calibration import Exam, trust_from
+from anunnaki_ros.search.calibration import Exam, thresholds
 from anunnaki_ros.search.categories import Categories
 from anunnaki_ros.search.enlil import Findings, fill, survey
 from anunnaki_ros.search.evolution import most_novel, novelty, offspring
@@ -18,7 +20,7 @@ from anunnaki_ros.search.spec import Space, read_spec
 from anunnaki_ros.search.trial import Measurement, Trial
 from anunnaki_ros.vision.data import read_data
 from anunnaki_ros.vision.model import Model
-from anunnaki_ros.vision.oracle import Reading
+from anunnaki_ros.vision.oracle import Reading, Thresholds
 from anunnaki_ros.vision.weather import Context
 
 from support import refusal, write
@@ -158,14 +160,36 @@ def test_a_job_resumes_after_a_torn_line_and_shares_its_folder_with_no_other(tmp
     assert "in use for something else" in refusal(claim, write(tmp_path, "mine/oracle.yaml", "").parent, {})
 
 
-def test_a_threshold_keeps_to_its_rate_of_misses():
-    def exams(chances):
-        return [Exam(Reading(np.array([[x, 0, 1 - x]]), *[None] * 4), np.array([2]), False, 0) for x in chances]
+def set_on(worst_frames, misses=0.02):
+    exams = [Exam(Reading(np.array([each]), *[None] * 4), np.array([2]), False, 0) for each in worst_frames]
+    return thresholds(exams, 0, misses)
 
-    random = np.random.default_rng(0)
-    thresholds = [trust_from(exams(random.random(300)), 0, 0.02) for _ in range(100)]
-    assert 0.015 < 1 - np.mean(thresholds) < 0.022
-    assert [trust_from(exams(chances), 0, 0.02) for chances in ([0.1, 0.9], [0.1], [])] == [0.9, 0.5, 0.5]
+
+def test_thresholds_keep_to_their_rates_on_the_worst_frames():
+    random, said = np.random.default_rng(0), []
+    for setting, unseen in random.dirichlet((1, 1, 2), (100, 2, 300)):
+        said += map(set_on(setting).category, unseen)
+    assert 0.015 < said.count(0) / len(said) < 0.022
+    assert 0.08 < 1 - said.count(2) / len(said) < 0.105
+
+
+@pytest.mark.parametrize(
+    ("frames", "misses", "expected"),
+    [
+        ([(0.1, 0, 0.9), (0.9, 0, 0.1)], 0.02, (0.9, 0.1)),
+        ([(0.1, 0.7, 0.2)], 0.02, (0.5, 0.2)),
+        ([(0.1, 0, 0.9)], 0.02, (0.5, 0.5)),
+        ([(0.1, 0.7, 0.2)] * 9, 0.5, (0.5, 0.5)),
+        ([], 0.02, (0.5, 0.5)),
+    ],
+)
+def test_thresholds_on_few_frames_or_for_a_lax_rate(frames, misses, expected):
+    assert astuple(set_on(frames, misses)) == pytest.approx(expected)
+
+
+def test_in_doubt_between_degraded_and_compromised_it_says_compromised():
+    chances = [(0.6, 0.1, 0.3), (0.1, 0.6, 0.3), (0.1, 0.8, 0.1), (0.45, 0.4, 0.15)]
+    assert list(map(Thresholds(0.5, 0.2).category, chances)) == [0, 2, 1, 1]
 
 
 @pytest.fixture(scope="module")

@@ -144,6 +144,17 @@ def test_a_picture_that_stops_changing_is_frozen(oracle):
     assert oracle.judge(pixels ^ 1, 101.1).categories["detector"] == 0
 
 
+def test_the_card_says_from_which_chance_a_frame_is_compromised_and_need_not(oracle, tmp_path):
+    reading = read_frame(oracle.network, shot().pixels)
+    reading.chances[:] = 0.05, 0.5, 0.45
+    keys = YAML().load(MODELS / "oracle.yaml")
+    del keys["models"]["detector"]["worst_from"]
+    YAML().dump(keys, tmp_path / "oracle.yaml")
+    shutil.copy(MODELS / "oracle.onnx", tmp_path)
+    assert list(oracle.decide(reading).categories.values()) == [2, 2, 2, 2]
+    assert list(Oracle(tmp_path / "oracle.yaml").decide(reading).categories.values()) == [1, 2, 2, 2]
+
+
 def test_an_oracle_whose_card_and_network_disagree_is_refused(tmp_path):
     card, network = (shutil.copy(MODELS / f"oracle.{end}", tmp_path / f"oracle.{end}") for end in ("yaml", "onnx"))
     card.write_text(card.read_text().replace("[trusted, degraded, compromised]", "[trusted, compromised]"))
