@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 from typing import Any
 
@@ -25,6 +26,7 @@ class Viewer(Shell):
         """`outputs` are topics after the detector's name, with their types."""
         cv2.setNumThreads(1)
         os.nice(NICENESS)
+        ctypes.CDLL(None).malloc_trim(0)  # loading leaves freed copies of the weights between the ones in use
         self.detector = self.setting("detector", DETECTOR)
         self._outputs = {
             topic: self.create_publisher(interface(kind), f"{self.detector}/{topic}", topics.NEWEST)

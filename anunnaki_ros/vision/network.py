@@ -22,6 +22,7 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more would take the cores from the safety path
         options.enable_cpu_mem_arena = False  # or each idle variant would hold working memory of its own
+        options.enable_mem_pattern = False  # its one large block would fit none of the heap's gaps
         options.log_severity_level = 4
         offered, failure = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()], ""
         for index, self.provider in enumerate(offered):
