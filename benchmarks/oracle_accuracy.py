@@ -1,4 +1,4 @@
-"""The oracle's verdicts under random weather on unseen images, beside simpler predictors. Its budget is 0.7 core-hours,
+"""The oracle's verdicts under random weather on unseen images, beside simpler predictors. Its budget is 0.9 core-hours,
 of which the measurements that it shares with enlil_balance.py are 0.2."""
 
 import json
@@ -27,6 +27,8 @@ from anunnaki_ros.vision.weather import Context
 FRAMES = 8  # of each context
 #: The effect, archive, evaluations and training on which Enlil's contexts are set against random ones.
 RIVALRY, SIZE, BUDGET, STEPS = "fog", 12, 60, 200
+#: Seeds that draw none of the test's contexts, and held-out frames enough that no single one sets a threshold.
+ROUNDS, EXAMS = (0, 4, 5), 3000
 
 
 def frames(contexts, pictures, look):
@@ -82,21 +84,21 @@ def simple_predictors(effect, taught, cases, pictures):
         yield fitted.predict(asked.reshape(-1, 6)[:, columns]).reshape(-1, FRAMES)
 
 
-def rivals(space):
+def rivals(space, seed):
     """The same network, briefly trained on Enlil's contexts and on as many random ones."""
     from anunnaki_ros.train.oracle import train_oracle
 
     trial, (taught, held) = Trial(model(), search_images(), 192), split(search_images(), 0.24)
     measure = measurer(trial, Journal(BUILT / "oracle/journal.jsonl"))
     clear = trial.measure(model(), None, SPEC.categories)
-    ours = survey(fill(Findings(space, SPEC.categories, measure), SIZE, BUDGET), clear, BUDGET)
-    theirs = sampled(space, measurer(trial, journal("search")), 0, len(ours.found))
+    ours = survey(fill(Findings(space, SPEC.categories, measure), SIZE, BUDGET, seed), clear, BUDGET, seed)
+    theirs = sampled(space, measurer(trial, journal("search")), seed, len(ours.found))
     for name, findings, size in (("Enlil's", ours, SIZE), ("random", theirs, len(theirs.found))):
         lessons = Lessons([[findings]], [clear], size, 320)
-        path = KEPT / f"{name[:5]}-{model().sha256[:8]}/oracle.yaml"
-        train_oracle(lessons, [taught], STEPS, 32, path.with_suffix(".onnx"))
-        calibrate(path, [model()], lessons, [held], 1, 0.02, 600)
-        yield name, Oracle(path)
+        path = KEPT / f"{name[:5]}-{seed}-{model().sha256[:8]}/oracle.yaml"
+        train_oracle(lessons, [taught], STEPS, 32, path.with_suffix(".onnx"), seed)
+        calibrate(path, [model()], lessons, [held], 1, 0.02, EXAMS)
+        yield Oracle(path)
 
 
 def main(parts):
@@ -114,9 +116,10 @@ def main(parts):
             everything[0].extend(true), everything[1].extend(said)
         row("all", accuracy(*everything), "", misses(*everything), "", "")
     if "rivals" in parts:
-        head(f"Trained on `{RIVALRY}` with", "Oracle")
-        for name, rival in rivals(next(space for space in SPEC.spaces if space.effect == RIVALRY)):
-            row(f"{name} contexts", accuracy([x for _, x in tests[RIVALRY]], verdicts(rival, tests[RIVALRY], pictures)))
+        head("Seed", "On Enlil's contexts", "On random ones")
+        space, cases = next(space for space in SPEC.spaces if space.effect == RIVALRY), tests[RIVALRY]
+        for seed in ROUNDS:
+            row(seed, *(accuracy([x for _, x in cases], verdicts(x, cases, pictures)) for x in rivals(space, seed)))
 
 
 if __name__ == "__main__":
