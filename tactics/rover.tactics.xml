@@ -52,9 +52,12 @@
     <release after="2.5">satisfied(G9)</release>
   </tactic>
 
-  <!-- Within 1.05 m, they can leave the beams and still be in the lane. -->
+  <!-- Within 1.05 m, they can leave the beams and still be in the lane. Once the rover has turned to steer round them,
+       only the camera follows them, and it loses them soon after 1.15 m. -->
   <tactic id="walked-up" priority="80">
-    <when>less(range.nearest, 1.05) and once(STOP_GAP > range.nearest >= 1.05, 1.0) and not failing(G4)</when>
+    <when>(less(range.nearest, 1.05) and once(STOP_GAP > range.nearest >= 1.05, 1.0)
+      or has(person.nearest) and less(person.nearest, 1.15) and once(STOP_GAP > person.nearest >= 1.15, 1.0))
+      and not failing(G4)</when>
     <stop/>
     <notify>Someone has walked up to the rover, which cannot see beside itself. See that they are clear, then reset.</notify>
   </tactic>

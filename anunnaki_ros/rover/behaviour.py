@@ -41,6 +41,7 @@ TYPES = {
     "mode": "std_msgs/msg/String",
     "patrol/collisions": "std_msgs/msg/Int32",
     "patrol/overdue": "std_msgs/msg/Float64",
+    "patrol/nearest_person": "std_msgs/msg/Float64",
 }
 INPUTS = {
     "odom": "nav_msgs/msg/Odometry",
@@ -126,6 +127,8 @@ class Behaviour:
             warning = t - self._warned <= WARN_HOLD
             messages["lights"] = {"data": YELLOW if warning else GREEN}
             messages["buzzer"] = {"data": warning}
+            in_lane = (math.hypot(ahead, left) for ahead, left in people if ahead > 0 and abs(left) < LANE)
+            messages["patrol/nearest_person"] = {"data": round(min(in_lane, default=math.inf), 2)}
         elif self._cycles % 4:
             messages["mode"] = {"data": self.settings.mode}
             messages["patrol/collisions"] = {"data": len(self._collisions)}
