@@ -127,8 +127,8 @@ class Behaviour:
             warning = t - self._warned <= WARN_HOLD
             messages["lights"] = {"data": YELLOW if warning else GREEN}
             messages["buzzer"] = {"data": warning}
-            in_lane = (math.hypot(ahead, left) for ahead, left in people if ahead > 0 and abs(left) < LANE)
-            messages["patrol/nearest_person"] = {"data": round(min(in_lane, default=math.inf), 2)}
+            nearest = min((math.hypot(*person) for person in _in_lane(people)), default=math.inf)
+            messages["patrol/nearest_person"] = {"data": round(nearest, 2)}
         elif self._cycles % 4:
             messages["mode"] = {"data": self.settings.mode}
             messages["patrol/collisions"] = {"data": len(self._collisions)}
@@ -141,7 +141,7 @@ class Behaviour:
         target = self._pose.local(*self._waypoints[self._next])
         error = self._way_round(target, self._lookout.around(self._pose, STANDING))
         gap = max(PERSON_GAP, self.settings.clearance)
-        yielding = any(0 < ahead < gap and abs(left) < LANE for ahead, left in people)
+        yielding = any(person.x < gap for person in _in_lane(people))
         standing = abs(field(field(field(field(odometry, "twist"), "twist"), "linear"), "x")) < 0.01
         blocked = standing and (yielding or (abs(error) < 0.3 and self._nearest < WARN_GAP))
         self._blocked_since = held_since(self._blocked_since, blocked, self._t)
@@ -172,6 +172,10 @@ class Behaviour:
                 return math.atan2(person.y, person.x) + self._side * math.asin(min(BERTH / math.hypot(*person), 1))
         self._side = 0.0
         return course.heading
+
+
+def _in_lane(people: Sequence[Point]) -> list[Point]:
+    return [person for person in people if person.x > 0 and abs(person.y) < LANE]
 
 
 def _near(people: Sequence[Point]) -> bool:
