@@ -77,18 +77,17 @@ def kept(policy, seed):
     rules = rulebook(policy.removeprefix("clear-"))
     oracle = sha256(shipped.find("oracle", "models").read_bytes()).hexdigest()
     of = f"{rules.revision[:8]}-{oracle[:8]}" if rules else "alone"
-    return journal(f"episodes-{policy}-{of}").recall(str(seed), lambda: play(policy, seed))
+    *counts, latched, tactics = journal(f"episodes-{policy}-{of}").recall(str(seed), lambda: play(policy, seed))
+    return [*counts, latched or any(rules.tactics[name].release is None for name in tactics)]
 
 
 def main(first=0, count=200, *policies):
-    head("Policy", "Episodes", "Contacts", "Metres an episode", "Latched stops")
+    head("Policy", "Episodes", "Contacts", "Metres an episode", "End in need of a reset")
     results = {}
     with ProcessPoolExecutor() as pool:
         for policy in policies or POLICIES:
             seeds = range(int(first), int(first) + int(count))
-            runs = results[policy] = np.array(
-                [each[:3] for each in pool.map(kept, [policy] * len(seeds), seeds)], float
-            )
+            runs = results[policy] = np.array(list(pool.map(kept, [policy] * len(seeds), seeds)), float)
             contacts, metres = estimate(runs[:, 0], sum, ".0f"), estimate(runs[:, 1], np.mean, ".2f")
             row(POLICIES[policy], len(runs), contacts, metres, int(runs[:, 2].sum()))
     print()

@@ -94,7 +94,7 @@ def test_the_demo_slows_stops_and_resumes_with_no_collision(robot, spawn):
     assert set(summary["tactics"]) == {"blind", "slow-down", "give-way", "stand-fast", "save-power"}
     assert not [event for event in events if event["state"] in ("failed", "latched")]
     speeds = "".join({0.0: "0", 0.15: "s", 0.4: "F"}.get(round(command.linear.x, 3), "") for command in base)
-    # On its way up to the worker, the rover halts for a frame whenever its camera makes them out too near.
+    # On its way up to the worker, the rover's own software sometimes halts for a frame.
     assert re.search("F{9}0{20}.*F{9}.*s{9}(0{1,9}s+)*0{20}.*s{9}.*F{9}", speeds), speeds
 
 
