@@ -25,9 +25,18 @@ def robot(domain, stack):
 
 
 @pytest.fixture
-def suite(domain, stack):
+def log(tmp_path_factory, stack):
+    """The file of all that the suite prints. `capfd` would lose a line that is written while it is being read."""
+    path = tmp_path_factory.mktemp("log") / "suite.log"
+    stack.callback(lambda: print(path.read_text(errors="replace"), file=sys.stderr))
+    return path
+
+
+@pytest.fixture
+def suite(domain, stack, log):
     """Starts the real nodes from the bring-up plan, and returns their processes by name."""
-    return lambda profile, **arguments: stack.enter_context(running(bringup.assurance(str(profile), **arguments)))
+    output = stack.enter_context(log.open("ab"))
+    return lambda profile, **options: stack.enter_context(running(bringup.assurance(str(profile), **options), output))
 
 
 @pytest.fixture

@@ -163,12 +163,12 @@ def test_a_hung_node_latches_a_stop_until_it_is_back_and_an_operator_resets(robo
     robot.moves_at(1)
 
 
-def test_the_robot_waits_at_the_start_for_what_its_tactics_act_on(robot, suite, tmp_path, capfd):
+def test_the_robot_waits_at_the_start_for_what_its_tactics_act_on(robot, suite, tmp_path, log):
     tactic = '<tactic id="t"><when>false</when><set knob="nowhere" value="2"/></tactic>'
     suite(write_profile(tmp_path, ALWAYS, tactic, agents={}, knobs=KNOBS))
     robot.drive()
     robot.moves_at(1)
-    assert "will fail until they appear: /nobody/get_parameters" in capfd.readouterr().err
+    assert "will fail until they appear: /nobody/get_parameters" in log.read_text()
 
 
 def test_shadow_mode_changes_nothing(robot, start, state):
@@ -227,7 +227,7 @@ def test_a_notice_goes_out_as_email(robot, start, stack, tmp_path, monkeypatch, 
     assert "Cause: step.step = 1" in mail.content.decode()
 
 
-def test_a_slow_or_dead_mail_server_delays_nothing(robot, start, state, stack, capfd):
+def test_a_slow_or_dead_mail_server_delays_nothing(robot, start, state, stack, log):
     server = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
     email = {"host": "127.0.0.1", "port": server.getsockname()[1], "from": "r@example.org", "to": "a@example.org"}
     notices = robot.collect(topics.NOTICES, String, topics.LOG)
@@ -246,8 +246,7 @@ def test_a_slow_or_dead_mail_server_delays_nothing(robot, start, state, stack, c
     with connection, pytest.raises(BlockingIOError):
         connection.recv(1)  # all that happened while the first e-mail was still waiting for a greeting
     server.close()
-    log = []
-    robot.until(lambda: log.append(capfd.readouterr().err) or "".join(log).count("was not sent") == 2)
+    robot.until(lambda: log.read_text().count("was not sent") == 2)
     robot.moves_at(1)
 
 
