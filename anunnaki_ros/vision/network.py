@@ -27,13 +27,14 @@ class Network:
         offered, failure = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()], ""
         for index, self.provider in enumerate(offered):
             try:
+                # Its own fallback is announced on standard output, where it would spoil a command's JSON.
                 self._session = onnxruntime.InferenceSession(
-                    source if isinstance(source, bytes) else str(source), options, providers=offered[index:]
+                    source if isinstance(source, bytes) else str(source), options, offered[index:], enable_fallback=0
                 )
             except Exception as error:  # onnxruntime's errors share no other base
                 failure = str(error)
                 continue
-            self._session.disable_fallback()
+            self._session.disable_fallback()  # for releases that ignore that argument
             self.outputs: list[str] = [output.name for output in self._session.get_outputs()]
             inputs = trial(self._session)
             try:

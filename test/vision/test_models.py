@@ -150,6 +150,22 @@ def test_a_provider_that_is_listed_but_does_not_work_is_passed_over(tmp_path, mo
     assert (model.network.provider, model.detect(WIDE).plain()) == ("CPUExecutionProvider", [DOG])
 
 
+def test_a_build_that_lacks_tensorrts_libraries_prints_nothing(tmp_path, monkeypatch, capsys):
+    create = onnxruntime.InferenceSession._create_inference_session
+
+    def as_on_a_gpu(session, providers, *rest):
+        if "TensorrtExecutionProvider" in providers:
+            raise RuntimeError("no TensorRT libraries")
+        create(session, providers, *rest)
+
+    monkeypatch.setattr(onnxruntime.InferenceSession, "_create_inference_session", as_on_a_gpu)
+    monkeypatch.setattr(
+        onnxruntime, "get_available_providers", lambda: ["TensorrtExecutionProvider", "CPUExecutionProvider"]
+    )
+    answering(tmp_path, out=[np.transpose(YOLO)])
+    assert (Model(card(tmp_path, "yolov8")).detect(WIDE).plain(), capsys.readouterr().out) == ([DOG], "")
+
+
 def test_the_manager_keeps_its_model_when_another_is_missing(tmp_path):
     answering(tmp_path, out=[np.transpose(YOLO)])
     manager = Manager([card(tmp_path, "yolov8"), tmp_path / "gone.yaml"])
