@@ -7,8 +7,8 @@ ANUNNAKI := .venv/bin/anunnaki
 GO_ON := || test $$? = 1
 
 # What the detector learnt from, and what it has not seen.
-TAUGHT := $(RENDERS)/train $(COCO)
-UNSEEN := $(RENDERS)/search $(WORK)/detector/held-out-2.json $(WORK)/detector/held-out-3.json
+TAUGHT := $(RENDERS)/train/gazebo $(RENDERS)/train/twin $(COCO)
+UNSEEN := $(RENDERS)/search $(WORK)/detector/held-out-3.json $(WORK)/detector/held-out-4.json
 DETECTORS := detector detector-haze detector-low-light detector-lens
 card = $(WORK)/$(1)/$(1).yaml
 haze := fog dust rainfall
@@ -23,25 +23,30 @@ all: $(WORK)/oracle/report.html
 
 # Scenes of one number are the same in both simulators, so no number is used twice. The benchmarks alone use `test`.
 $(RENDERS)/done:
-	$(ANUNNAKI) render -o $(RENDERS)/train --sim gazebo --first 0 --scenes 16
-	$(ANUNNAKI) render -o $(RENDERS)/train --first 100 --scenes 24
+	$(ANUNNAKI) render -o $(RENDERS)/train/gazebo --sim gazebo --first 0 --scenes 64
+	$(ANUNNAKI) render -o $(RENDERS)/train/twin --first 100 --scenes 80
 	$(ANUNNAKI) render -o $(RENDERS)/search --sim gazebo --first 200 --scenes 10
 	$(ANUNNAKI) render -o $(RENDERS)/search --first 300 --scenes 10
 	$(ANUNNAKI) render -o $(RENDERS)/test --sim gazebo --first 400 --scenes 10
 	$(ANUNNAKI) render -o $(RENDERS)/test --first 500 --scenes 4
+	$(ANUNNAKI) render -o $(RENDERS)/built-up --built-up --sim gazebo --first 600 --scenes 10
+	$(ANUNNAKI) render -o $(RENDERS)/built-up --built-up --first 700 --scenes 10
 	touch $@
 
 $(WORK)/detector/done: $(RENDERS)/done
-	$(ANUNNAKI) train --data $(TAUGHT) -o $(@D)
+	$(ANUNNAKI) train --data $(TAUGHT) --batch 64 -o $(@D)
 	touch $@
 
 $(WORK)/enki-%/report.html: $(WORK)/detector/done
-	$(ANUNNAKI) enki $(call card,detector) --data $(UNSEEN) --spec models/weather.yaml --effects $($*) -o $(@D) $(GO_ON)
+	$(ANUNNAKI) enki $(call card,detector) --data $(UNSEEN) --spec models/weather.yaml --effects $($*) \
+		--size 40 -o $(@D) $(GO_ON)
 
 $(WORK)/detector-%/report.html: $(WORK)/enki-%/report.html
-	$(ANUNNAKI) robustify $(call card,detector) $(<D) --data $(TAUGHT) --steps 2500 --rho 0.75 -o $(@D) $(GO_ON)
+	$(ANUNNAKI) robustify $(call card,detector) $(<D) --data $(TAUGHT) --steps 3000 --batch 64 --rho 0.75 \
+		--images 32 -o $(@D) $(GO_ON)
 
 # Its categories are measured on the rover's own camera.
 $(WORK)/oracle/report.html: $(WORK)/detector-haze/report.html $(WORK)/detector-low-light/report.html $(WORK)/detector-lens/report.html
-	$(ANUNNAKI) enlil $(foreach name,$(DETECTORS),$(call card,$(name))) --data $(RENDERS)/search --extra $(TAUGHT) \
-		--spec models/weather.yaml --budget 72 --steps 3000 -o $(@D) $(GO_ON)
+	$(ANUNNAKI) enlil $(foreach name,$(DETECTORS),$(call card,$(name))) --data $(RENDERS)/search \
+		--extra $(RENDERS)/train $(RENDERS)/built-up $(COCO) \
+		--spec models/weather.yaml --budget 72 --steps 3500 --batch 64 -o $(@D) $(GO_ON)

@@ -20,7 +20,7 @@ from anunnaki_ros.vision.model import Model
 from anunnaki_ros.vision.scoring import average_precision, tally
 
 #: Low, since a miss costs more than a false alarm.
-THRESHOLD, OVERLAP = 0.25, 0.4
+THRESHOLD, OVERLAP = 0.3, 0.4
 Answers = Sequence[tuple[Boxes, Truth]]
 
 

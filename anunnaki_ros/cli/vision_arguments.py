@@ -38,6 +38,7 @@ def add_commands(command: Callable[..., ArgumentParser]) -> None:
     count(render, "first", 0, "the first scene's number", least=0)
     count(render, "scenes", 10, "how many")
     count(render, "views", 60, "pictures of each")
+    render.add_argument("--built-up", action="store_true", help="face scaffolded buildings that are close by")
 
     train = command("train", "train", "train a small detector on labelled data")
     job(train)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -79,6 +79,16 @@ def draw_scene(number: int, views: int) -> Scene:
     corner = pick.uniform(1, 5)
     world = World((-corner, -corner, 0), (Point(corner, corner),), tuple(props))
     return Scene(number, world, tuple(figures), tuple(poses))
+
+
+def built_up(scene: Scene) -> Scene:
+    """With buildings close behind one fence, and every view towards them. An oracle that has never been near
+    scaffolding takes it for a torn frame."""
+    pick = random.Random(f"buildings {scene.number}")
+    corners = [(x + pick.uniform(0, 1), _HALF + pick.uniform(1, 3)) for x in (-_HALF - 2, 0)]
+    buildings = [Prop("building", Box(x, y, x + pick.uniform(6, 9), y + 6)) for x, y in corners]
+    views = [Pose(view.x, view.y, pick.gauss(math.pi / 2, 0.3)) for view in scene.views]
+    return replace(scene, world=replace(scene.world, props=(*scene.world.props, *buildings)), views=tuple(views))
 
 
 def _surroundings(pick: random.Random) -> list[Prop]:

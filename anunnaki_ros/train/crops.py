@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 import random
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
+from anunnaki_ros.train.looks import disguise, recolour
 from anunnaki_ros.vision.boxes import NONE, Array, Boxes, Truth, area, shared_area
 from anunnaki_ros.vision.data.sample import Picture, Sample, loader
 from anunnaki_ros.vision.images import Pixels
@@ -16,6 +16,8 @@ from anunnaki_ros.vision.images import Pixels
 GREY = (114, 114, 114)
 #: A box that is shorter than so many pixels, or of which a smaller share is left, is ignored.
 _SHORTEST, _LEFT = 12, 0.3
+#: The share of crops from photos that are turned and disguised, and the most that they are turned by, in degrees.
+VARIED, _TILT = 0.85, 10
 
 
 class Crops:
@@ -47,6 +49,9 @@ class Crops:
         pixels, truth = self._crop(self._load(sample), self._wanted(sample), pick)
         while self._cutouts and pick.random() < (0.1 if sample.depth else 0.4):
             truth = self._paste(pixels, truth, pick)
+        if not sample.depth and pick.random() < VARIED:
+            pixels, truth = self._turned(pixels, truth, pick.triangular(-_TILT, _TILT))
+            pixels = disguise(pixels, pick)
         if pick.random() < 0.5:
             pixels = pixels[:, ::-1]
             truth = Truth(self._mirrored(truth.counted), self._mirrored(truth.ignored))
@@ -54,6 +59,19 @@ class Crops:
 
     def _mirrored(self, boxes: Boxes) -> Boxes:
         return Boxes.of(list(boxes.labels), boxes.moved((-1, 1), (self._size[0], 0)).xyxy[:, [2, 1, 0, 3]])
+
+    def _turned(self, pixels: Pixels, truth: Truth, degrees: float) -> tuple[Pixels, Truth]:
+        matrix = cv2.getRotationMatrix2D((self._size[0] / 2, self._size[1] / 2), degrees, 1)
+
+        def turned(boxes: Boxes) -> Boxes:
+            """People do not fill their boxes' corners, so it is the ellipse within each that is turned."""
+            low, high = boxes.xyxy[:, :2], boxes.xyxy[:, 2:]
+            middle = (low + high) / 2 @ matrix[:, :2].T + matrix[:, 2]
+            half = np.sqrt(((high - low) / 2) ** 2 @ matrix[:, :2].T ** 2)
+            return Boxes.of(list(boxes.labels), np.hstack([middle - half, middle + half]))
+
+        pixels = cv2.warpAffine(pixels, matrix, self._size, borderValue=GREY)
+        return pixels, self._framed(turned(truth.counted), turned(truth.ignored))
 
     def _crop(self, picture: Picture, wanted: list[int], pick: random.Random) -> tuple[Pixels, Truth]:
         assert picture.truth
@@ -109,14 +127,7 @@ class Crops:
         for outline in sample.outlines[index]:
             cv2.fillPoly(mask, [(outline * picture.pixels.shape[1::-1] * scale + shift).astype(np.int32)], (255,))
         cover = cv2.blur(mask, (pick.choice((1, 2, 3)),) * 2).astype(np.float32) / 255
-        pixels[:] = cv2.blendLinear(self._warp(picture.pixels, (scale, scale), shift), pixels, cover, 1 - cover)
+        cutout = self._warp(picture.pixels, (scale, scale), shift)
+        pixels[:] = cv2.blendLinear(recolour(cutout, pick), pixels, cover, 1 - cover)
         added = self._framed(box, NONE)
         return Truth(Boxes.joined([truth.counted, added.counted]), Boxes.joined([truth.ignored, added.ignored]))
-
-
-def recolour(pixels: Pixels, pick: random.Random) -> Pixels:
-    """As another camera might have it: a little more or less of exposure, white balance and colour."""
-    saturation = 0 if pick.random() < 0.04 else pick.uniform(0.6, 1.35)
-    matrix = saturation * np.eye(3) + (1 - saturation) * np.array([0.3, 0.59, 0.11])
-    gains = math.exp(pick.uniform(-0.3, 0.22)) * np.array([pick.uniform(0.93, 1.07) for _ in range(3)])
-    return cv2.transform(np.ascontiguousarray(pixels), gains[:, None] * matrix)

@@ -19,8 +19,8 @@ from anunnaki_ros.vision.data.sample import Sample
 CROP, SIZE = (256, 192), (320, 256)
 #: The steps at that size, for each on small crops, and how often an image is then shown whole.
 FINAL, WHOLE = 0.2, 0.75
-#: Peak learning rates.
-BACKBONE_RATE, HEAD_RATE = 3e-4, 2e-3
+#: Peak learning rates. A backbone that learns faster forgets what real people look like.
+BACKBONE_RATE, HEAD_RATE = 1.8e-4, 2e-3
 
 
 def train_detector(

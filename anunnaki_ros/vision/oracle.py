@@ -21,7 +21,7 @@ OUTPUTS = ("chances", "effects", "parameters", "interference", "strangeness")
 DAMAGE = ("covered", "blurred", "noisy", "unfamiliar")
 #: Seconds for which a camera may repeat one picture. Any real one has noise.
 FROZEN = 0.5
-#: The chance from which a frame is taken to be obstructed. Scaffolding looks half so.
+#: The chance from which a frame is taken to be obstructed. Unfamiliar scaffolding can look half so.
 OBSTRUCTED = 0.9
 #: Where such a share of the frame is plain, as scaffolding is not, this chance is enough.
 PLAIN, SUSPECT = 0.25, 0.1

@@ -1,4 +1,4 @@
-# A dust storm blots out the sun, and a worker stops at the edge of the rover's lane, beside its range finder's beams.
+# A dust storm blots out the sun, and a worker stops at the edge of the rover's lane.
 version: 1
 world: ../worlds/site.yaml
 duration: 14

@@ -116,7 +116,7 @@ def test_at_a_terminal_the_demo_shows_the_tree_in_colour_and_a_summary(spawn, tm
 
 
 def test_without_assurance_the_demo_collides(domain):
-    demo = [ANUNNAKI, "demo", "--json", "--no-assurance", "--scenario", "dust"]
+    demo = [ANUNNAKI, "demo", "--json", "--no-assurance", "--scenario", "blackout"]
     result = subprocess.run(demo, capture_output=True, text=True, timeout=120)
     summary = json.loads(result.stdout)
     assert (result.returncode, summary["collisions"] > 0, summary["tactics"]) == (1, True, [])

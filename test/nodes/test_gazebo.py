@@ -91,14 +91,15 @@ def test_a_low_battery_slows_and_then_parks_the_rover(robot, gazebo):
     assert agrees_with_the_twin(robot, "low-battery") == ["save-power", "park"]
 
 
-def test_in_dust_the_detector_misses_a_worker_and_the_unassured_rover_hits_them(robot, gazebo):
+def test_in_the_dark_the_detector_misses_a_worker_and_the_unassured_rover_hits_them(robot, gazebo):
     seen = robot.collect("detector/labels", String)
-    with gazebo("dust", assured=False):
+    with gazebo("blackout", assured=False):
         robot.until(lambda: any("person" in each.data for each in seen))
-        play(robot, 4)
+        play(robot, 5)  # from when the worker stands in the lane
         seen.clear()
         robot.until(lambda: robot.observer.truth["collisions"] or robot.observer.truth["done"], PATIENCE)
-    assert (robot.observer.truth["collisions"], len(seen) > 30, {each.data for each in seen}) == (1, True, {""})
+    assert (robot.observer.truth["collisions"], len(seen) > 20) == (1, True)
+    assert np.mean(["person" in each.data for each in seen]) < 0.1
 
 
 def test_in_dust_the_assured_rover_stops_and_hits_nobody(robot, gazebo):

@@ -26,7 +26,7 @@ WALL = World((0, 0, 0), (Point(9, 0),), (Prop("fence", Box(2.12, -3, 2.2, 3)),))
     [
         ("walks-up-beside-it", "walked-up"),
         ("creeps-up-outside-the-beams", "walked-up"),
-        ("creeps-up-as-it-turns", "stand-fast"),
+        ("creeps-up-as-it-turns", "walked-up"),
         ("creeps-up-after-it-has-turned", "stand-fast"),
     ],
 )

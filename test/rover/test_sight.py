@@ -11,7 +11,7 @@ from anunnaki_ros.files import shipped
 from anunnaki_ros.mape.rulebook import load_rulebook
 from anunnaki_ros.rover.episode import Episode
 from anunnaki_ros.rover.lookout import Mount
-from anunnaki_ros.rover.renders import draw_scene
+from anunnaki_ros.rover.renders import built_up, draw_scene
 from anunnaki_ros.rover.scenario import Figure, read_scenario
 from anunnaki_ros.rover.shapes import Point, Pose
 from anunnaki_ros.rover.twin import View
@@ -162,9 +162,19 @@ def test_however_trust_flickers_nothing_latches_and_a_compromised_model_never_dr
     assert [event.cause for event in run.events if event.state in ("latched", "failed")] == []
 
 
-def test_in_dust_the_real_detector_misses_the_worker_whom_it_sees_in_clear_air():
-    runs = [episode("dust", False, True), episode("dust", False, True, events=()), episode("dust", True, True)]
+def test_in_the_dark_the_real_detector_misses_the_worker_whom_it_sees_by_day():
+    runs = [episode("blackout", False, True, **keys) for keys in ({}, {"events": ()})]
+    runs.append(episode("blackout", True, True))
     assert [run.run().twin.collisions > 0 for run in runs] == [True, False, False]
+
+
+def test_a_built_up_scene_has_a_building_close_ahead_of_its_views():
+    plain = draw_scene(1, 30)
+    scene = built_up(plain)
+    added = [prop for prop in scene.world.props if prop not in plain.world.props]
+    assert [(prop.kind, 9 < prop.footprint.y0 <= 12) for prop in added] == [("building", True)] * 2
+    assert all(0 < heading < 3.15 for _, _, heading in scene.views)
+    assert (scene, scene.figures) == (built_up(plain), plain.figures)
 
 
 def test_scenes_repeat_and_share_no_figure():

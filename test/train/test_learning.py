@@ -1,8 +1,10 @@
 """What the networks are shown in training, and what their losses ask of them."""
 
+import os
 import random
 from contextlib import nullcontext
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -13,8 +15,8 @@ from anunnaki_ros.train.detector_net import DetectorNet
 from anunnaki_ros.train.fitting import stacked
 from anunnaki_ros.train.precision import Rounded
 from anunnaki_ros.train.robustify import Student
-from anunnaki_ros.vision.boxes import NONE, Boxes, Truth
-from anunnaki_ros.vision.data.sample import Picture, Sample, framed
+from anunnaki_ros.vision.boxes import NONE, Boxes, Truth, iou
+from anunnaki_ros.vision.data.sample import Picture, Sample, framed, loader
 from anunnaki_ros.vision.model import Model
 
 from vision_support import card, network, save
@@ -69,6 +71,26 @@ def test_a_whole_image_is_placed_as_the_model_will_get_it(tmp_path):
     sample = Sample("a", "a", file, Truth(Boxes.of(["person"], [[0.25, 0.25, 0.75, 1]]), NONE), depth)
     _, truth = Crops([[sample]], ["person"], (320, 256), whole=1).draw(random.Random(0))
     assert truth.counted.xyxy.tolist() == [[80, 68, 240, 248]]
+
+
+def test_a_photos_box_stays_on_its_figure_however_it_is_turned_and_mirrored(tmp_path):
+    pixels = cv2.ellipse(np.zeros((480, 640, 3), np.uint8), (240, 280), (60, 120), 0, 0, 360, (255, 255, 255), -1)
+    truth = Truth(Boxes.of(["person"], [[180 / 640, 160 / 480, 300 / 640, 400 / 480]]), NONE)
+    crops = Crops([[Sample("a", "a", save(tmp_path / "a.png", pixels), truth)]], ["person"], (320, 256), whole=1)
+    overlaps = []
+    for seed in range(60):
+        crop, truth = crops.draw(random.Random(seed))
+        x, y, width, height = cv2.boundingRect((crop.min(axis=2) > 165).astype(np.uint8))
+        overlaps += iou(truth.counted.xyxy, np.array([[x, y, x + width, y + height]]))[:, 0].tolist()
+    assert np.quantile(overlaps, 0.25) > 0.93  # a patch may be bright, or cover an end
+
+
+def test_processes_on_every_core_keep_no_more_images_than_the_memory_holds(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    monkeypatch.setattr(os, "sysconf", {"SC_PHYS_PAGES": 2**24, "SC_PAGE_SIZE": 2**12}.get)
+    for longest in (320, 640):
+        with_depth = 7 * longest * longest * 3 // 4
+        assert 2**33 < 64 * loader(longest).cache_parameters()["maxsize"] * with_depth < 2**36
 
 
 def test_what_is_framed_larger_is_nearer():

@@ -56,7 +56,7 @@ def test_the_detector_finds_most_real_people_who_are_near():
         true = picture.truth.counted
         tall = (true.labels == "person") & (np.ptp(true.xyxy[:, 1::2], axis=1) >= len(picture.pixels) / 3)
         hits += match(model.detect(picture.pixels), picture.truth)[0][tall].tolist()
-    assert np.mean(hits) > 0.5
+    assert np.mean(hits) >= 0.75
 
 
 @pytest.mark.parametrize(
@@ -124,6 +124,8 @@ def test_half_a_lens_is_obstructed_and_scaffolding_is_not(oracle):
     cover = np.clip((185 - np.arange(320)) / 40, 0, 1)[:, None]  # out of focus, as all is that lies on a lens
     verdict = oracle.judge((shot().pixels * (1 - cover) + cover * (70, 45, 40)).astype(np.uint8))
     assert (verdict.categories, verdict.context) == (dict.fromkeys(VARIANTS, 2), {"kind": "obstructed"})
+    for pose in np.random.default_rng(0).uniform((5.9, 0.4, 1.5), (6.1, 4, 1.62), (80, 3)).tolist():
+        assert oracle.judge(site_camera().shoot(*pose, []).pixels).categories["detector"] == 0
     for y in np.arange(0.4, 4, 0.2):
         assert oracle.judge(site_camera().shoot(6, y, 1.57, []).pixels).categories["detector"] == 0
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -64,8 +65,9 @@ class Sample:
 
 
 def loader(longest: int = 640) -> Callable[[Sample], Picture]:
-    """Loads samples, and keeps the latest 4 GB or so."""
-    return lru_cache(maxsize=min(2**32 // (2 * longest**2), 8192))(lambda sample: sample.load(longest))
+    """Loads samples, and keeps the latest 4 GB or so. A process on each core may do that, in half of the memory."""
+    room = min(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // (2 * len(os.sched_getaffinity(0))), 2**32)
+    return lru_cache(maxsize=room // max(3 * longest**2, 2**19))(lambda sample: sample.load(longest))
 
 
 def read_image(source: Path | bytes) -> Pixels:
