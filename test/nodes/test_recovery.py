@@ -6,6 +6,9 @@ import resource
 import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -184,6 +187,22 @@ def test_a_hung_or_dead_oracle_or_manager_is_unknown_and_a_new_manager_gets_its_
     with (tmp_path / "log").open("wb") as log:
         for trial in conduct(trials, Ledger(), tmp_path, log):
             assert (trial.rule, [why for why in trial.failures if "not within" not in why]) == ("sensor", [])
+
+
+def test_a_stop_that_a_stalled_rig_has_yet_to_hear_is_late_and_not_missing(domain, tmp_path, monkeypatch):
+    freeze = FAULTS["freeze"]
+
+    @contextmanager
+    def stalling(*arguments):
+        with freeze.apply(*arguments) as due:
+            time.sleep(1.5)
+            yield due
+
+    monkeypatch.setitem(FAULTS, "freeze", replace(freeze, apply=stalling))
+    trials = {Layout("composed", composed=True): [Trial("composed", "freeze", "stages", "driving", 1)]}
+    with (tmp_path / "log").open("wb") as log:
+        (trial,) = conduct(trials, Ledger(), tmp_path, log)
+    assert ["not within" in why for why in trial.failures] == [True]
 
 
 def test_a_new_node_keeps_off_the_shared_memory_ports_of_a_killed_one(spawn):

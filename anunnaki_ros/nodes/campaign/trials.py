@@ -139,6 +139,9 @@ def _enter(rig: Rig, situation: str) -> float:
 
 
 def _judge_stop(rig: Rig, trial: Trial, due: Due) -> None:
+    if due.rule != "guard":
+        with suppress(StuckError):  # a rig that has stalled has commands yet to read
+            rig.until(lambda: not rig.base[-1][1], "the stop")
     moved = max(at for at, speed in rig.base if speed)
     zero = next((at for at, _ in rig.base if at > moved), None)
     trial.rule = due.rule
