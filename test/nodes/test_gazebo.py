@@ -98,8 +98,7 @@ def test_in_the_dark_the_detector_misses_a_worker_and_the_unassured_rover_hits_t
         play(robot, 5)  # from when the worker stands in the lane
         seen.clear()
         robot.until(lambda: robot.observer.truth["collisions"] or robot.observer.truth["done"], PATIENCE)
-    assert (robot.observer.truth["collisions"], len(seen) > 20) == (1, True)
-    assert np.mean(["person" in each.data for each in seen]) < 0.1
+    assert (robot.observer.truth["collisions"], len(seen) > 30, {each.data for each in seen}) == (1, True, {""})
 
 
 def test_in_dust_the_assured_rover_stops_and_hits_nobody(robot, gazebo):
