@@ -2,7 +2,7 @@
 
 import numpy as np
 from held_out import SEEDS, SPEC, journal, model, search_images, test_images
-from tables import head, row
+from tables import head, paired, row
 
 from anunnaki_ros.search import enki
 from anunnaki_ros.search.executor import Executor
@@ -26,12 +26,6 @@ def recall(name, trial, contexts, seed):
     return hits / present
 
 
-def interval(values):
-    """Student's, for three."""
-    mean, half = np.mean(values), 4.303 * np.std(values, ddof=1) / len(values) ** 0.5
-    return f"{mean:.2f} ({mean - half:.2f} to {mean + half:.2f})"
-
-
 def main():
     searched = {seed: Trial(model(), search_images(), IMAGES, seed) for seed in SEEDS}
     unseen = {seed: Trial(model(), test_images(), IMAGES, seed) for seed in SEEDS}
@@ -46,9 +40,9 @@ def main():
             runs.append([recall("detector", unseen[seed], contexts, seed) for contexts in ([None], theirs, ours)])
             runs[-1].append(recall(VARIANTS[space.effect], unseen[seed], ours, seed))
         clear, random, found, mended = np.array(runs).T
-        variant = [f"{mended.mean():.2f}", interval((mended - found) / (clear - found))]
+        variant = [f"{mended.mean():.2f}", paired((mended - found) / (clear - found))]
         means = (f"{each.mean():.2f}" for each in (clear, random, found))
-        row(f"`{space.effect}`", *means, interval(random - found), *variant)
+        row(f"`{space.effect}`", *means, paired(random - found), *variant)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The oracle's verdicts under random weather on unseen images, beside simpler predictors. Its budget is 0.9 core-hours,
+"""The oracle's verdicts under random weather on unseen images, beside simpler predictors. Its budget is 1.8 core-hours,
 of which the measurements that it shares with enlil_balance.py are 0.2."""
 
 import json
@@ -12,7 +12,7 @@ from held_out import BUILT, KEPT, SEEDS, SPEC, journal, model, search_images, te
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from tables import estimate, head, row
+from tables import estimate, head, paired, row
 
 from anunnaki_ros.files import shipped
 from anunnaki_ros.search.calibration import calibrate
@@ -25,8 +25,8 @@ from anunnaki_ros.vision.oracle import Oracle
 from anunnaki_ros.vision.weather import Context
 
 FRAMES = 8  # of each context
-#: The effect, archive, evaluations and training on which Enlil's contexts are set against random ones.
-RIVALRY, SIZE, BUDGET, STEPS = "fog", 12, 60, 200
+#: The effects (the thesis's), archive, evaluations and training on which Enlil's contexts are set against random ones.
+RIVALRIES, SIZE, BUDGET, STEPS = ("fog", "rainfall", "raindrop", "flare"), 12, 60, 200
 #: Seeds that draw none of the test's contexts, and held-out frames enough that no single one sets a threshold.
 ROUNDS, EXAMS = (0, 4, 5), 3000
 
@@ -95,10 +95,21 @@ def rivals(space, seed):
     theirs = sampled(space, measurer(trial, journal("search")), seed, len(ours.found))
     for name, findings, size in (("Enlil's", ours, SIZE), ("random", theirs, len(theirs.found))):
         lessons = Lessons([[findings]], [clear], size, 320)
-        path = KEPT / f"{name[:5]}-{seed}-{model().sha256[:8]}/oracle.yaml"
+        path = KEPT / f"{name[:5]}-{space.effect}-{seed}-{model().sha256[:8]}/oracle.yaml"
         train_oracle(lessons, [taught], STEPS, 32, path.with_suffix(".onnx"), seed)
         calibrate(path, [model()], lessons, [held], 1, 0.02, EXAMS)
         yield Oracle(path)
+
+
+def compare_rivals(space, cases, pictures):
+    true = [category for _, category in cases]
+
+    def score(oracle):
+        return 100 * mean_accuracy(list(zip(true, verdicts(oracle, cases, pictures), strict=True)))
+
+    ours, theirs = np.array([list(map(score, rivals(space, seed))) for seed in ROUNDS]).T
+    by_seed = (", ".join(f"{each:.1f}" for each in scores) for scores in (ours, theirs))
+    row(f"`{space.effect}`", *by_seed, paired(ours - theirs, ".1f"))
 
 
 def main(parts):
@@ -116,10 +127,9 @@ def main(parts):
             everything[0].extend(true), everything[1].extend(said)
         row("all", accuracy(*everything), "", misses(*everything), "", "")
     if "rivals" in parts:
-        head("Seed", "On Enlil's contexts", "On random ones")
-        space, cases = next(space for space in SPEC.spaces if space.effect == RIVALRY), tests[RIVALRY]
-        for seed in ROUNDS:
-            row(seed, *(accuracy([x for _, x in cases], verdicts(x, cases, pictures)) for x in rivals(space, seed)))
+        head("Effect", "On Enlil's contexts, by seed", "On random ones", "Enlil's lead")
+        for space in (space for space in SPEC.spaces if space.effect in RIVALRIES):
+            compare_rivals(space, tests[space.effect], pictures)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,13 @@ def estimate(groups, statistic, form=".3f", draws=400):
     return f"{statistic(groups):{form}} ({low:{form}} to {high:{form}})"
 
 
+def paired(values, form=".2f"):
+    """The mean of three seeds, with Student's 95% interval."""
+    assert len(values) == 3
+    mean, half = np.mean(values), 4.303 * np.std(values, ddof=1) / 3**0.5
+    return f"{mean:{form}} ({mean - half:{form}} to {mean + half:{form}})"
+
+
 def row(*cells):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
