@@ -1,22 +1,27 @@
 """`anunnaki replay` beside a script that only has rosbags read and decode the same topics. `replay_speed.py BAG...`
 
-Each BAG needs /scan and /odom. More are written, with a camera and with small messages only.
+Each BAG needs /scan and /odom. More are written, with a camera and with small messages only. Each is replayed under the
+clearance example, and under the larger profile that `anunnaki init` drafts.
 """
 
 import json
 import os
+import select
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import psutil
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 from tables import head, row
 
 EXAMPLES = Path(__file__).parent.parent / "test" / "examples"
+ANUNNAKI = Path(sys.executable).with_name("anunnaki")
 TYPES = get_typestore(Stores.ROS2_HUMBLE)
 PEER = """
 import sys
@@ -65,22 +70,22 @@ def write_bag(path, seconds, camera, storage):
 
 
 def run(*command):
-    """Seconds, and the most megabytes that it held."""
-    start, peak = time.perf_counter(), 0
+    """Seconds, those of processor time, and the most megabytes that its processes held, with shared pages in each."""
+    start, peak, used = time.perf_counter(), 0, sum(os.times()[2:4])
     child = subprocess.Popen([sys.executable, *map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    ended = os.pidfd_open(child.pid)
     while True:
-        # The kernel's own peak would count this process's memory, from before the child's exec.
-        status = Path(f"/proc/{child.pid}/status").read_text()
-        peak = int(status.split("VmHWM:")[1].split()[0]) / 1000 if "VmHWM:" in status else peak
-        try:
-            assert child.wait(0.02) == 0
-            return time.perf_counter() - start, peak
-        except subprocess.TimeoutExpired:
-            pass
+        if select.select([ended], [], [], 0.1)[0]:
+            assert child.wait() == 0
+            os.close(ended)
+            return time.perf_counter() - start, sum(os.times()[2:4]) - used, peak
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(child.pid)
+            peak = max(peak, sum(each.memory_info().rss for each in (parent, *parent.children())) / 1e6)
 
 
 def main():
-    head("Bag", "Replay, s", "rosbags, s", "Ratio", "Replay, MB", "rosbags, MB")
+    head("Bag", "rosbags, s", "The example", "The draft", "Their processor time", "Replay, MB", "rosbags, MB")
     with TemporaryDirectory() as folder:
         agents = {
             "lidar": {"topic": "/scan", "signals": {"nearest": "nearest_range(msg)"}},
@@ -99,15 +104,28 @@ def main():
             "1 GB with a camera, MCAP": (37, True, StoragePlugin.MCAP),
             "Ten minutes of small messages, db3": (600, False, StoragePlugin.SQLITE3),
             "An hour of small messages, db3": (3600, False, StoragePlugin.SQLITE3),
+            "1 GB of small messages (7 hours), db3": (7 * 3600, False, StoragePlugin.SQLITE3),
         }
         for name in [*sys.argv[1:], *written]:
             with TemporaryDirectory() as place:
                 bag = write_bag(Path(place, "bag"), *written[name]) if name in written else name
+                subprocess.run([ANUNNAKI, "init", Path(bag).resolve()], cwd=place, check=True, capture_output=True)
                 os.sync()
-                replay = [Path(sys.executable).with_name("anunnaki"), "replay", bag, "--profile", profile, "--json"]
-                ours, theirs = np.median([[run(*replay), run("-c", PEER, bag)] for _ in range(3)], axis=0)
-            figures = ours[0], theirs[0], ours[0] / theirs[0]
-            row(Path(name).name, *(f"{each:.2f}" for each in figures), f"{ours[1]:.0f}", f"{theirs[1]:.0f}")
+                commands = [
+                    (ANUNNAKI, "replay", bag, "--profile", x, "--json") for x in (profile, f"{place}/robot.yaml")
+                ]
+                runs = [[run(*command) for command in (("-c", PEER, bag), *commands)] for _ in range(5)]
+            medians = np.median(runs, axis=0)
+            theirs, ours = medians[0], medians[1:]
+            times, work, _ = ([f"{ratio:.2f}" for ratio in ratios] for ratios in (ours / theirs).T)
+            row(
+                Path(name).name,
+                f"{theirs[0]:.2f}",
+                *times,
+                ", ".join(work),
+                f"{ours[:, 2].max():.0f}",
+                f"{theirs[2]:.0f}",
+            )
 
 
 if __name__ == "__main__":

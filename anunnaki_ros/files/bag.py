@@ -40,11 +40,13 @@ class Bag:
         reader, start = self._reader, self._reader.start_time
         connections = [connection for connection in reader.connections if connection.topic in topics]
         known = {name for name in reader.typestore.fielddefs if name in only or not only}
+        decode = reader.typestore.deserialize_cdr
         latest = start  # the parts of a split bag can overlap by a little, which is no jump of the clock
         with _reading(self.place):
             for connection, stamp, data in reader.messages(connections) if connections else ():
-                message = reader.deserialize(data, connection.msgtype) if connection.msgtype in known else None
-                latest = max(latest, stamp)
+                message = decode(data, connection.msgtype) if connection.msgtype in known else None
+                if stamp > latest:
+                    latest = stamp
                 yield (latest - start) / 1e9, connection.topic, message
 
 

@@ -111,6 +111,8 @@ class Circuit:
         elif alarms and alarms[0][0] <= t:
             due = {*due, *self._woken(t)}
         self._t = t
+        if not due:
+            return []
 
         changed: list[int] = []
         gates: list[int] = []

@@ -82,7 +82,9 @@ class _Reader:
             case ast.Name(id=name) if name != "None" and not name.startswith("_"):
                 return Constant(name.lower() == "true") if name.lower() in ("true", "false") else Name(name)
             case ast.Attribute(value=base, attr=field) if reads_messages and not field.startswith("_"):
-                return self._call(".", read(base), Constant(field))
+                whole = read(base)
+                path = whole.arguments if isinstance(whole, Call) and whole.name == "." else (whole,)
+                return self._call(".", *path, Constant(field))
             case ast.Attribute(value=ast.Name(id=agent), attr=signal) if not signal.startswith("_"):
                 return Name(f"{agent}.{signal}")
             case ast.Subscript(value=base, slice=ast.Slice(lower=start, upper=stop, step=None)) if reads_messages:

@@ -10,6 +10,7 @@ from typing import Any
 
 from anunnaki_ros.logic.degree import FALSE, TRUE, UNKNOWN, Degree, all_of, any_of
 
+_NUMBERS = (float, int)
 _KINDS = {bool: "condition", int: "number", float: "number", str: "text", list: "list", tuple: "list"}
 
 
@@ -61,8 +62,9 @@ def exact(function: Callable[..., float]) -> Callable[..., float | None]:
     """Lifts a function that is defined for known numbers only."""
 
     def apply(*arguments: Any) -> float | None:
-        if any(type(argument) not in (int, float) or argument != argument for argument in arguments):
-            return None
+        for argument in arguments:
+            if type(argument) not in _NUMBERS or argument != argument:
+                return None
         try:
             result = function(*map(float, arguments))
         except (ArithmeticError, ValueError):
@@ -149,6 +151,8 @@ def lookup(keys: Any, items: Any, key: Any) -> Any:
 
 def has(value: Any) -> Degree:
     """Whether there is something: true, any number, or a text or list that is not empty."""
+    if type(value) is float:
+        return TRUE if value == value else UNKNOWN
     kind = kind_of(value)
     return UNKNOWN if kind is None else as_degree(kind == "number" or bool(value))
 

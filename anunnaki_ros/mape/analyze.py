@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -19,7 +19,7 @@ from anunnaki_ros.mape.guard import TICK_PERIOD
 from anunnaki_ros.mape.messages import Analysis, Halt, State, Tick, View
 from anunnaki_ros.mape.rulebook import Rulebook
 from anunnaki_ros.mape.tactics import triggers
-from anunnaki_ros.mape.trail import TrailReader, TrailWriter
+from anunnaki_ros.mape.trail import Steps, TrailReader, TrailWriter
 
 #: Of the goals and of the values behind a change, how many go into its event.
 MOST_TOLD = 24
@@ -81,7 +81,7 @@ class Analyze:
         self._timing: Mapping[str, Any] = {}
         self._t: float | None = None
         self._told = Tick(number=-1), 0.0  # when plan last heard from us
-        self._armed = False
+        self.armed = False
         self._fresh = True
 
     def adopt(self, compiled: Compiled) -> None:
@@ -93,30 +93,39 @@ class Analyze:
 
     def step(self, state: State) -> tuple[Analysis | None, Halt | None, list[Event]]:
         """There is an analysis for each tick, and whenever a fact has changed."""
-        tick, now, timing, _, _, trail = state
+        tick, now, timing, silent, _, trail = state
         monitor, steps = self._reader.source, self._reader.steps(tick, trail, now)
-        events: list[Event] = []
         if steps is None:
+            return None, None, []
+        news, halt, events = self.follow(now, steps, timing, silent, trail.source != monitor)
+        last, then = self._told
+        if not news and tick[:2] == last[:2] and 0 <= now - then < 2 * TICK_PERIOD:
             return None, None, events
+        return self.tell(tick, now), halt, events
+
+    def follow(
+        self, now: float, steps: Steps, timing: Mapping[str, Any], silent: Sequence[str], broken: bool
+    ) -> tuple[bool, Halt | None, list[Event]]:
+        """Evaluates the steps in turn. Returns first whether any fact has changed."""
+        events: list[Event] = []
         if not steps or steps[-1][0] != now:
             steps.append((now, {}))
         if timing != self._timing:
             # With no earlier rates and ages, the present ones have to do for the changes that were missed.
             at = 0 if self._t is None else -1
             self._timing, steps[at] = timing, (steps[at][0], {**steps[at][1], **timing})
-        halt, news, broken = None, False, trail.source != monitor
+        halt, news = None, False
         for t, values in steps:
-            if found := self._evaluate(t, values, state, broken or jumped(self._t, t), events):
+            if found := self._evaluate(t, values, silent, broken or jumped(self._t, t), events):
                 before = dict(self._writer.state)
                 if self._writer.note(t, found):
                     halt, news = self._halt(before) or halt, True
             broken = False
-        last, then = self._told
-        if not news and tick[:2] == last[:2] and 0 <= now - then < 2 * TICK_PERIOD:
-            return None, None, events
+        return news, halt, events
+
+    def tell(self, tick: Tick, now: float) -> Analysis:
         self._told = tick, now
-        revision = self.compiled.rulebook.revision
-        return Analysis(tick, now, dict(self._values), revision, self._writer.trail(tick)), halt, events
+        return Analysis(tick, now, dict(self._values), self.compiled.rulebook.revision, self._writer.trail(tick))
 
     def view(self) -> View:
         goals, elements = self.compiled.goals, self.compiled.rulebook.graph.goals
@@ -125,10 +134,10 @@ class Analyze:
         return View(self.compiled.rulebook.revision, {label: goals.degree(label) for label in elements}, reasons)
 
     def _evaluate(
-        self, t: float, values: Mapping[str, Any], state: State, broken: bool, events: list[Event]
+        self, t: float, values: Mapping[str, Any], silent: Sequence[str], broken: bool, events: list[Event]
     ) -> dict[str, str | None]:
         """The facts that may have changed. After a `broken` watch it arms anew, so the gap latches nothing."""
-        compiled, fresh, was_armed = self.compiled, self._fresh, self._armed
+        compiled, fresh, was_armed = self.compiled, self._fresh, self.armed
         goals = compiled.goals
         self._t, self._fresh = t, False
         self._values.update(values)
@@ -137,13 +146,13 @@ class Analyze:
         changed = goals.update(t, values)
         awaited = ""
         if broken or not was_armed or facts.WATCHING in values:
-            awaited = self._awaited(state)
-            self._armed = not awaited and verdict(goals.degree()) == "satisfied"
-        if changed or self._armed != was_armed:
-            labels = changed if self._armed == was_armed else compiled.probes
-            values = {**values, **compiled.probe(labels, armed=self._armed)}
+            awaited = self._awaited(silent)
+            self.armed = not awaited and verdict(goals.degree()) == "satisfied"
+        if changed or self.armed != was_armed:
+            labels = changed if self.armed == was_armed else compiled.probes
+            values = {**values, **compiled.probe(labels, armed=self.armed)}
         moved = compiled.conditions.update(t, values)
-        if not (changed or moved or fresh) and self._armed and was_armed:
+        if not (changed or moved or fresh) and self.armed and was_armed:
             return {}
 
         found: dict[str, str | None] = dict.fromkeys(self._writer.state) if fresh else {}
@@ -156,17 +165,17 @@ class Analyze:
             found[facts.cause(facts.ROOTS)] = "" if roots == "satisfied" else goals.explain()
         if changed or moved or fresh:
             self._judge_conditions(t, bool(changed), found, events)
-        if self._armed:
+        if self.armed:
             found[facts.WAITING] = ""
         elif changed or awaited or not self._writer.state.get(facts.WAITING, "").startswith("the roots"):
             found[facts.WAITING] = awaited or f"the roots to hold: {goals.explain()}"
         return found
 
-    def _awaited(self, state: State) -> str:
+    def _awaited(self, silent: Sequence[str]) -> str:
         if not self._values.get(facts.WATCHING):
             return "the monitor to catch up"
         if not self._values.get(facts.COMPLETE):
-            return ", ".join(state.silent) or "the agents"
+            return ", ".join(silent) or "the agents"
         return ", ".join(key for key in self.compiled.rates if self._values.get(key) is None)
 
     def _judge_conditions(self, t: float, news: bool, found: dict[str, str | None], events: list[Event]) -> None:
@@ -215,9 +224,9 @@ class Analyze:
         answered = False
         for tactic in self.compiled.rulebook.tactics.values():
             key = facts.condition(tactic.id, "when")
-            if triggers(now.get(key), armed=self._armed):
+            if triggers(now.get(key), armed=self.armed):
                 answered = True
-                if tactic.stop == "all" and not tactic.sustained and not triggers(before.get(key), armed=self._armed):
+                if tactic.stop == "all" and not tactic.sustained and not triggers(before.get(key), armed=self.armed):
                     return Halt(f"tactic {tactic.id}: {now[facts.cause(key)]}")
         if not answered and now[facts.ROOTS] != "satisfied" and before.get(facts.ROOTS) == "satisfied":
             return Halt(now[facts.cause(facts.ROOTS)])

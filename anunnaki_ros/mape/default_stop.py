@@ -113,6 +113,11 @@ class DefaultStop:
         if lasted(self._clear_since, SETTLE, now):
             self.reason, self._gap, self._clear_since, self._recent = "", None, None, True
 
+    @property
+    def at_rest(self) -> bool:
+        """Whether it counts no time. That of a grace is the tactics' to tell."""
+        return self._holding_since is None or not (self.reason or self._recent)
+
     def misses_only_optional(self, agents: Mapping[str, Agent]) -> bool:
         return bool(self.missing) and all(agents[agent_of(key)].optional for key in self.missing)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from anunnaki_ros.files.problems import Place
@@ -26,6 +27,8 @@ class Knowledge:
         used = {name.key for expression in rulebook.expressions() for name in expression.names()}
         self._required = [name for name, agent in agents.items() if not agent.optional]
         self._rates = [(f"rate({name})", name) for name in agents if f"rate({name})" in used]
+        #: Whether any condition is about rates or ages.
+        self.timed = any(f"{probe}({name})" in used for probe in ("rate", "age") for name in agents)
         # The default stop asks whether an optional agent has ever reported.
         self._ages = [(f"age({name})", name) for name in agents if f"age({name})" in used or agents[name].optional]
 
@@ -36,15 +39,22 @@ class Knowledge:
         self._observation = observation
         for _, values in steps:
             self._signals.update(values)
-        silent, timing = [], {}
+        return State(tick, t, self.timing(t, pulses), self.silent(pulses), self.rulebook.revision, trail)
+
+    def silent(self, pulses: Mapping[str, Pulse]) -> list[str]:
+        silent = []
         for name in self._required:
             if not (pulse := pulses.get(name, _UNHEARD)).fresh:
                 silent.append(f"{name} ({pulse.problem or self.rulebook.profile.agents[name].topic})")
+        return silent
+
+    def timing(self, t: float, pulses: Mapping[str, Pulse]) -> dict[str, float | None]:
+        timing = {}
         for key, name in self._rates:
             timing[key] = pulses.get(name, _UNHEARD).rate
         for key, name in self._ages:
             timing[key] = _age(pulses.get(name, _UNHEARD), t)
-        return State(tick, t, timing, silent, self.rulebook.revision, trail)
+        return timing
 
     def query(self, *, current: bool = True) -> dict[str, Any]:
         """The state for people and tools. If the last observation is not `current`, nothing in it is known."""

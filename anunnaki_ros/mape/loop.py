@@ -10,7 +10,7 @@ from anunnaki_ros.mape.events import Event
 from anunnaki_ros.mape.execute import Execute
 from anunnaki_ros.mape.guard import Guard
 from anunnaki_ros.mape.knowledge import Knowledge
-from anunnaki_ros.mape.messages import Job, Observation
+from anunnaki_ros.mape.messages import Analysis, Job, Observation
 from anunnaki_ros.mape.monitor import Monitor
 from anunnaki_ros.mape.plan import Plan
 from anunnaki_ros.mape.rulebook import Rulebook
@@ -31,21 +31,20 @@ class Loop:
         self.execute = Execute()
         self.guard = Guard(rulebook.profile.guard, _SOURCE)
         self._actuator = actuator
-        self._news = False
 
-    def sample(self, t: float, agent: str, message: Any) -> None:
-        """Takes an agent's message. Call `react` or `tick` after all that arrive at one time."""
-        self._news |= self.monitor.sample(t, agent, message, stamp_of(message))
+    def sample(self, t: float, agent: str, message: Any) -> bool:
+        """Takes an agent's message, and says whether it is news."""
+        return self.monitor.sample(t, agent, message, stamp_of(message))
 
     def react(self, t: float) -> list[Event]:
-        return self._run(self.monitor.observe(t)) if self._news else []
+        """Runs news through before the next tick. Call it after all messages that arrive at one time."""
+        return self._run(self.monitor.observe(t))
 
     def tick(self, t: float) -> list[Event]:
         """Call it every TICK_PERIOD."""
         return self._run(self.monitor.observe(t, self.guard.tick(t)))
 
     def _run(self, observation: Observation) -> list[Event]:
-        self._news = False
         state = self.knowledge.step(observation)
         assert state  # here no message is lost, so no stage loses its place
         analysis, halt, verdicts = self.analyze.step(state)
@@ -53,14 +52,17 @@ class Loop:
             return verdicts
         if halt:
             self.guard.halt(halt)
+        return verdicts + self._act(analysis)
+
+    def _act(self, analysis: Analysis) -> list[Event]:
         decision, events = self.plan.step(analysis)
         assert decision
         permit, jobs = self.execute.step(decision)
         assert permit
-        self.guard.grant(observation.t, permit)
+        self.guard.grant(analysis.t, permit)
         for job in jobs:
             if (error := self._actuator(job)) is not None:
                 self.execute.finish(job, error)
         if outcomes := self.execute.outcomes():
             self.plan.settle(outcomes)
-        return verdicts + events
+        return events

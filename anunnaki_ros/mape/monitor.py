@@ -63,11 +63,7 @@ class _Feed:
         for key, signal in self.signals.items():
             try:
                 values[key] = signal.read(message)
-            except (
-                SignalError,
-                TypeError,
-                ValueError,
-            ) as error:  # the last two: a type of the user's own with a familiar field
+            except SignalError as error:
                 values[key], self.misfits[key] = None, str(error)
         return values
 
@@ -77,9 +73,9 @@ class _Feed:
 
 
 class Monitor:
-    def __init__(self, agents: Mapping[str, Agent], source: str) -> None:
+    def __init__(self, agents: Mapping[str, Agent], source: str, writer: TrailWriter | None = None) -> None:
         self._feeds = {name: _Feed(name, agent) for name, agent in agents.items()}
-        self._writer = TrailWriter(source)
+        self._writer = writer or TrailWriter(source)
         signals = dict.fromkeys(key for feed in self._feeds.values() for key in feed.signals)
         self._writer.note(0.0, {WATCHING: True, COMPLETE: self._complete(), **signals})
         self._pulses: dict[str, Pulse] = {}
@@ -93,9 +89,12 @@ class Monitor:
     def values(self) -> dict[str, Any]:
         return self._writer.state
 
-    def sample(self, t: float, agent: str, message: Any, stamp: Stamp | None) -> bool:
-        """Takes an agent's message. Returns whether that changed any data, which should then run through at once."""
-        expired = self._expire(t)
+    def sample(self, t: float, agent: str, message: Any, stamp: Stamp | None, *, read: bool = False) -> bool:
+        """Takes an agent's message, or the signals that were `read` from it.
+
+        Returns whether that changed any data, which should then run through at once.
+        """
+        expired = self.expire(t)
         feed = self._feeds[agent]
         heard = t if self._away_since is None else min(t, self._away_since)
         if t - heard > feed.agent.timeout:
@@ -112,7 +111,7 @@ class Monitor:
             feed.arrivals.append(t)
             while len(feed.arrivals) > 2 and feed.arrivals[1] <= t - RATE_WINDOW:
                 feed.arrivals.popleft()
-        values = feed.read(message)
+        values = message if read else feed.read(message)
         if not was_fresh:
             values[COMPLETE] = self._complete()
         return self._writer.note(t, values) or expired
@@ -122,18 +121,20 @@ class Monitor:
 
     def observe(self, t: float, tick: Tick | None = None) -> Observation:
         """Without a tick, only the rates of agents that were heard are brought up to date. An empty one is no lease."""
-        self._expire(t)
-        if tick is not None:
-            if tick.guard and tick.follows(self._tick):
-                self._take(t, tick)
-            self._touched.update(self._feeds)
-        pulses = self._pulses = self._pulses.copy()
-        for name in self._touched:
-            pulses[name] = self._feeds[name].pulse(t)
-        self._touched.clear()
+        self.expire(t)
+        if tick is not None and tick.guard and tick.follows(self._tick):
+            self._take(t, tick)
+        pulses = self.pulses(t, of_all=tick is not None)
         self._step += 1
         tick = Tick._make((*self._tick[:-1], self._step))
         return Observation(tick, t, pulses, self._writer.trail(tick))
+
+    def pulses(self, t: float, *, of_all: bool) -> Mapping[str, Pulse]:
+        pulses = self._pulses = self._pulses.copy()
+        for name in self._feeds if of_all else self._touched:
+            pulses[name] = self._feeds[name].pulse(t)
+        self._touched.clear()
+        return pulses
 
     def _take(self, t: float, tick: Tick) -> None:
         """A second guard may be given permits before it has heard of the first, so it is told here."""
@@ -151,7 +152,7 @@ class Monitor:
 
     def catch_up(self, t: float) -> None:
         if self._away_since is not None:
-            self._expire(t)
+            self.expire(t)
             self._away_since = None
             self._writer.note(t, {WATCHING: True})
 
@@ -167,7 +168,8 @@ class Monitor:
         """Why signals could not be read from the agent's latest message."""
         return self._feeds[agent].misfits
 
-    def _expire(self, t: float) -> bool:
+    def expire(self, t: float) -> bool:
+        """Makes the signals of silent agents unknown. Returns whether that changed any."""
         rewound, self._t = t < self._t - INSTANT, t
         if t <= self._next_timeout and not rewound:
             return False

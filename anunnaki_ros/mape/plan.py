@@ -88,6 +88,16 @@ class Plan:
         events, situation.events = situation.events, []
         return Decision(self._permit(analysis.t), situation.jobs.open(), situation.knobs.held()), events
 
+    @property
+    def at_rest(self) -> bool:
+        """Whether, after a step in which nothing happened, nothing will until a fact changes."""
+        now, tactics = self._situation.now, self.rulebook.tactics
+        for name, run in self.runs.items():
+            if run.busy or run.phase == "undoing" or (run.quiet_since is not None and name not in self._latched):
+                return False
+        due = all(lasted(since, tactics[name].sustained, now) for name, since in self._triggered.items())
+        return due and self._default.at_rest
+
     def reset(self) -> tuple[bool, str]:
         """An operator's reset, and the answer to give. If a stop's trigger still holds, nothing changes."""
         held = [run for run in self.runs.values() if run.phase in ("failed", "stuck") or not self._releases_itself(run)]

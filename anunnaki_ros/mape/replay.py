@@ -3,57 +3,72 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
-from anunnaki_ros.files.bag import Bag
-from anunnaki_ros.files.problems import Report, suggest
+from anunnaki_ros.logic.history import LONGEST_STEP
 from anunnaki_ros.mape.events import Event
 from anunnaki_ros.mape.guard import TICK_PERIOD
 from anunnaki_ros.mape.loop import Loop
-from anunnaki_ros.mape.names import absolute
+from anunnaki_ros.mape.monitor import Monitor
+from anunnaki_ros.mape.readings import Reading
 from anunnaki_ros.mape.rulebook import Rulebook
+from anunnaki_ros.mape.trail import DirectWriter
 
 #: Seconds of silence that are stepped through. The rest is skipped as a jump of the clock, which may span decades.
 LONGEST_SILENCE = 600.0
+#: Seconds for which a plan at rest is left alone. It would take a longer step for a jump of the clock.
+_LONGEST_REST = LONGEST_STEP - 2 * TICK_PERIOD
 
 
-def match_topics(bag: Bag, rulebook: Rulebook, namespace: str, report: Report) -> dict[str, list[str]]:
-    """The agents that each of the bag's topics feeds."""
-    agents: dict[str, list[str]] = {}
-    for name, agent in rulebook.profile.agents.items():
-        topic = absolute(agent.topic, namespace)
-        if topic not in bag.types:
-            report.warn(agent.place, f"the bag has nothing on {topic}, so {name} is unknown", suggest(topic, bag.types))
-        elif agent.type not in ("", bag.types[topic]):
-            raise agent.place.error(f"in the bag, {topic} is a {bag.types[topic]}, not a {agent.type}")
-        elif agent.signals and not bag.can_decode(topic):
-            hint = "without signals, an agent still has a rate and an age"
-            raise agent.place.error(f"the bag has no definition of {bag.types[topic]}, the type of {topic}", hint)
-        else:
-            agents.setdefault(topic, []).append(name)
-    return agents
+class Rerun(Loop):
+    """The loop's events, sooner. No robot awaits a permit, so plan is asked only when it may have something to say."""
+
+    def __init__(self, rulebook: Rulebook) -> None:
+        super().__init__(rulebook)
+        self._line = DirectWriter()
+        self.monitor = Monitor(rulebook.profile.agents, "", self._line)
+        self._line.steps.append((0.0, dict(self.monitor.values)))
+        self._timing: Mapping[str, Any] = {}
+        self._silent: Sequence[str] = ()
+        self._rests_until = -math.inf
+
+    def tick(self, t: float) -> list[Event]:
+        self.monitor.expire(t)
+        return self.react(t, ticked=True)
+
+    def react(self, t: float, *, ticked: bool = False) -> list[Event]:
+        analyze, knowledge, line = self.analyze, self.knowledge, self._line
+        awake = ticked and t >= self._rests_until
+        if knowledge.timed or awake or not analyze.armed:
+            pulses = self.monitor.pulses(t, of_all=ticked)
+            self._timing = knowledge.timing(t, pulses)
+            if awake or not analyze.armed:
+                self._silent = knowledge.silent(pulses)
+        steps, line.steps = line.steps, []
+        news, _, events = analyze.follow(t, steps, self._timing, self._silent, False)
+        if not (news or awake):
+            return events
+        analysis = analyze.tell(self.guard.tick(t), t)
+        timing = knowledge.timing(t, self.monitor.pulses(t, of_all=False))
+        done = self._act(analysis._replace(values={**analysis.values, **timing}))
+        self._rests_until = t + _LONGEST_REST if not (news or done) and self.plan.at_rest else -math.inf
+        return events + done
 
 
-def replay(
-    bag: Bag, loop: Loop, agents: dict[str, list[str]], ticked: Callable[[float], object] = lambda t: None
-) -> Iterator[Event]:
+def replay(readings: Iterable[Reading], loop: Loop, ticked: Callable[[float], object] | None = None) -> Iterator[Event]:
     """`ticked` is called after each tick, with its time."""
-    ticks = 0
-
-    def tick_until(t: float) -> Iterator[Event]:
-        nonlocal ticks
-        due = math.floor(t / TICK_PERIOD) + 1
-        for number in range(ticks, min(due, ticks + round(LONGEST_SILENCE / TICK_PERIOD))):
-            yield from loop.tick(now := min(number * TICK_PERIOD, t))
-            ticked(now)
-        ticks = max(ticks, due)
-
-    for t, topic, message in bag.messages(agents):
-        yield from tick_until(t)
-        for name in agents[topic]:
-            loop.sample(t, name, message)
-            for key, why in loop.monitor.misfits(name).items():
-                place = loop.knowledge.rulebook.profile.signal(key).expression.place
-                raise place.error(f"cannot read {key} from a {bag.types[topic]}: {why}")
-        yield from loop.react(t)
-    yield from tick_until(bag.duration)
+    ticks, most, sample = 0, round(LONGEST_SILENCE / TICK_PERIOD), loop.monitor.sample
+    for t, stamp, fed in readings:
+        if t / TICK_PERIOD >= ticks:
+            last = math.floor(t / TICK_PERIOD)
+            for number in (last,) if last == ticks else (*range(ticks, min(last, ticks + most)), last):
+                yield from loop.tick(now := min(number * TICK_PERIOD, t))
+                if ticked:
+                    ticked(now)
+            ticks = last + 1
+        news = False
+        for agent, values in fed.items():
+            news |= sample(t, agent, values, stamp, read=True)
+        if news:
+            yield from loop.react(t)

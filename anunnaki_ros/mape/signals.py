@@ -20,6 +20,7 @@ from anunnaki_ros.files.problems import suggest
 from anunnaki_ros.logic import values
 from anunnaki_ros.logic.degree import FALSE, TRUE, UNKNOWN, Degree, all_of, any_of
 from anunnaki_ros.logic.functions import PLAIN, Dialect, Function
+from anunnaki_ros.logic.parse import MAX_DEPTH
 from anunnaki_ros.logic.program import Program
 from anunnaki_ros.logic.tree import Call, Expression, walk
 
@@ -28,6 +29,7 @@ MAX_ITEMS = 256
 MAX_TEXT = 4096
 _ABSENT = object()
 _SCALARS = (bool, int, float, str)
+_SCALAR_SET = frozenset(_SCALARS)
 #: The types of field that have been seen to need no converting.
 _READY: set[type] = set()
 
@@ -52,9 +54,12 @@ class Signal:
 
     def read(self, message: Any) -> Any:
         """The signal's value, or None for unknown."""
-        value = self._program.run({"msg": message}, 0.0)
+        try:
+            value = self._program.run({"msg": message}, 0.0)
+        except (TypeError, ValueError) as error:  # a type of the user's own with a familiar field
+            raise SignalError(str(error)) from None
         if type(value) is float:
-            return self.admit(value)
+            return value if value == value and self.range is self.values is None else self.admit(value)
         items = value if isinstance(value, list) else [value]
         if len(items) > MAX_ITEMS:
             raise SignalError(f"it is a list of more than {MAX_ITEMS} items; reduce it with min, max, len or the like")
@@ -107,11 +112,16 @@ def _fields(message: Any) -> list[str]:
     return [name for name in names if name.islower() and name[0] != "_" and _get(message, name) is not _ABSENT]
 
 
-def field(message: Any, name: str) -> Any:
-    """`message.name`; of a list of messages, that field of each."""
-    value = message.get(name) if type(message) is dict else getattr(message, name, None)
-    if type(value) in _READY and type(message) not in _SCALARS:
-        return value
+def field(message: Any, *path: str) -> Any:
+    """`message.a.b`; of a list of messages, that field of each."""
+    for name in path:
+        kind = type(message)
+        value = message.get(name) if kind is dict else getattr(message, name, None)
+        message = value if type(value) in _READY and kind not in _SCALAR_SET else _unusual_field(message, name)
+    return message
+
+
+def _unusual_field(message: Any, name: str) -> Any:
     if message is None:
         return None
     if type(message) is list:
@@ -183,11 +193,14 @@ def _within(count: int, first: float, step: float, start: float, end: float) -> 
 
 def nearest_range(message: Any, *sector: Any) -> float | None:
     """Metres to the nearest echo of a LaserScan or a Range, by REP 117; within two angles, if they are given."""
-    if message is None or any(values.kind_of(angle) != "number" for angle in sector):
+    if message is None:
         return None
-    if any(abs(angle) > 6.3 for angle in sector):
-        raise SignalError("the sector's angles are over a full turn; give them in radians")
-    if _get(message, "range") is not _ABSENT and not sector:
+    for angle in sector:
+        if values.kind_of(angle) != "number":
+            return None
+        if abs(angle) > 6.3:
+            raise SignalError("the sector's angles are over a full turn; give them in radians")
+    if not sector and _get(message, "range") is not _ABSENT:
         beams, farthest = np.array([field(message, "range")], float), field(message, "max_range")
     else:
         ranges = _get(message, "ranges")
@@ -195,8 +208,8 @@ def nearest_range(message: Any, *sector: Any) -> float | None:
         farthest = field(message, "range_max")
     if sector:
         beams = beams[_within(len(beams), field(message, "angle_min"), field(message, "angle_increment"), *sector)]
-    if len(beams) and 0 < (least := beams[beams.argmin()]) <= farthest:
-        return float(least)
+    if len(beams) and 0 < (least := float(beams[beams.argmin()])) <= farthest:
+        return least
     # An echo under the sensor's minimum is kept: it may be noise, but it may be someone.
     valid = beams[(beams > 0) & (beams <= farthest) | np.isinf(beams)]
     return max(float(valid.min()), 0.0) if len(valid) else None
@@ -243,7 +256,7 @@ def _built_in_types(value: Any) -> Any:
 
 _BUILT_IN = {
     **PLAIN,
-    ".": Function(("any", "text"), "any", field),
+    ".": Function(("any", "text"), "any", field, range(2, MAX_DEPTH + 2)),
     "[i]": Function(("any", "number"), "any", _item),
     "[:]": Function(("any", "number", "number"), "list", _slice),
     "sum": Function(("list",), "number", _sum),

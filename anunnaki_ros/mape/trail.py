@@ -21,6 +21,9 @@ MOST_VALUES = 2000
 PATIENCE = 2
 _ABSENT = object()
 
+#: Changes of a state, each with its time.
+Steps = list[tuple[float, Mapping[str, Any]]]
+
 
 class TrailWriter:
     def __init__(self, source: str) -> None:
@@ -48,6 +51,10 @@ class TrailWriter:
         if not changed:
             return False
         state.update(changed)
+        self._keep(t, changed)
+        return True
+
+    def _keep(self, t: float, changed: dict[str, Any]) -> None:
         self._size += len(changed)
         last = self._changes[-1] if self._number > self._sent else None
         if last and last.t == t and last.values.keys().isdisjoint(changed):
@@ -57,7 +64,6 @@ class TrailWriter:
             self._changes.append(Change(self._number, t, changed))
         while len(self._changes) > MOST_CHANGES or (self._size > MOST_VALUES and len(self._changes) > 3):
             self._thin()
-        return True
 
     def _thin(self) -> None:
         """Joins two changes in the middle. The oldest tell of when the robot last moved, and the newest of now."""
@@ -94,6 +100,19 @@ class TrailWriter:
         self._marks.append((tick.number, self._number))
 
 
+class DirectWriter(TrailWriter):
+    """For a reader in the same process, which misses nothing. It takes `steps` away, and needs no trail."""
+
+    def __init__(self) -> None:
+        super().__init__("")
+        self.steps: Steps = []
+
+    def _keep(self, t: float, changed: dict[str, Any]) -> None:
+        if self.steps and self.steps[-1][0] == t and changed.keys().isdisjoint(self.steps[-1][1]):
+            changed = {**self.steps.pop()[1], **changed}
+        self.steps.append((t, changed))
+
+
 class TrailReader:
     def __init__(self) -> None:
         self.source = ""
@@ -101,13 +120,13 @@ class TrailReader:
         self._number = 0
         self._keys: set[str] = set()
 
-    def steps(self, tick: Tick, trail: Trail, t: float) -> list[tuple[float, Mapping[str, Any]]] | None:
+    def steps(self, tick: Tick, trail: Trail, t: float) -> Steps | None:
         """The changes that are news, with their times. None if the message is old, or builds on one that was missed."""
         if not tick.follows(self._tick):
             return None
         changes = trail.changes
         newest = changes[-1].number if changes else trail.after
-        steps: list[tuple[float, Mapping[str, Any]]]
+        steps: Steps
         if trail.source == self.source and trail.after <= self._number <= newest:
             steps = [(change.t, change.values) for change in changes if change.number > self._number]
         elif trail.whole and changes:

@@ -15,8 +15,8 @@ from anunnaki_ros.flight.recording import Recording, find_recording, open_record
 from anunnaki_ros.goals.evaluator import Evaluator, describe
 from anunnaki_ros.logic.degree import Degree, verdict
 from anunnaki_ros.mape.events import Event
-from anunnaki_ros.mape.loop import Loop
-from anunnaki_ros.mape.replay import match_topics, replay
+from anunnaki_ros.mape.readings import match_topics, readings
+from anunnaki_ros.mape.replay import Rerun, replay
 from anunnaki_ros.mape.rulebook import Rulebook
 
 #: How far a degree moves before that is marked.
@@ -102,10 +102,10 @@ def read_stories(path: Path | None, rulebook: Rulebook | None, namespace: str, r
 
 def _from_bag(path: Path, rulebook: Rulebook, namespace: str, report: Report) -> Story:
     with open_bag(path, report) as bag:
-        story, loop = Story(rulebook, 0.0, bag.duration, wall=False), Loop(rulebook)
+        story, loop = Story(rulebook, 0.0, bag.duration, wall=False), Rerun(rulebook)
         fuzzy = _Degrees(loop.analyze.compiled.goals)
-        agents = match_topics(bag, rulebook, namespace, report)
-        for event in replay(bag, loop, agents, lambda t: story.marks.extend(fuzzy.marks(t))):
+        found = readings(bag, rulebook.profile, match_topics(bag, rulebook.profile, namespace, report))
+        for event in replay(found, loop, lambda t: story.marks.extend(fuzzy.marks(t))):
             story.marks += marks_of(event.t, event)
     return story
 

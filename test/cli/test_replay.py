@@ -1,10 +1,16 @@
 import json
+import os
+import signal
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from support import EXAMPLES, outside_bag, value_agents, write_profile
+from support import ANUNNAKI, EXAMPLES, outside_bag, value_agents, write_profile
 
 TYPES = get_typestore(Stores.ROS2_HUMBLE)
 GOAL = '<goal id="G" utility="x > 0"/>'
@@ -79,6 +85,38 @@ def test_unusable_input(anunnaki, profile, tmp_path):
     ]:
         status, _, err = anunnaki("replay", path, "--profile", used)
         assert (status, said in err) == (2, True), err
+
+
+def test_what_came_before_a_message_that_cannot_be_read_is_printed(anunnaki, profile, tmp_path):
+    bag = record(tmp_path / "bag", [(0, 1.0), (0.1, -1.0), (0.2, 1.0)])
+    with closing(sqlite3.connect(next(bag.glob("*.db3")))) as database, database:
+        database.execute("UPDATE messages SET data = x'00' WHERE id = 3")
+    status, out, err = anunnaki("replay", bag, "--profile", profile)
+    assert (status, "G violated" in out, "cannot read the bag" in err) == (2, True, True), out
+
+
+@pytest.mark.parametrize(("how", "status"), [("Ctrl-C", 130), ("head", 141), ("killed", -9), ("reader killed", 2)])
+def test_a_replay_that_is_broken_off_leaves_nothing_behind(profile, tmp_path, how, status):
+    samples = [(step / 100, step % 2 - 0.5) for step in range(9000)]
+    (bag,) = record(tmp_path / "bag", samples, compression=CompressionMode.FILE).glob("*.zstd")
+    (temporary := tmp_path / "tmp").mkdir()
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": os.environ | {"TMPDIR": str(temporary)}}
+    with subprocess.Popen([ANUNNAKI, "replay", bag, "--profile", profile], start_new_session=True, **pipes) as run:
+        assert run.stdout.readline() and any(temporary.iterdir())
+        if how == "Ctrl-C":
+            os.killpg(run.pid, signal.SIGINT)
+        elif how == "head":
+            run.stdout.close()
+        elif how == "killed":
+            run.kill()
+        else:
+            os.kill(int(Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text()), signal.SIGKILL)
+        _, err = run.communicate(timeout=60)  # the pipes close only when both processes have ended
+    assert run.returncode == status
+    if how == "reader killed":
+        assert b"has ended early" in err
+    else:
+        assert (err, list(temporary.iterdir())) == (b"", [])
 
 
 def test_the_example_on_gazebo_walker(replay):
