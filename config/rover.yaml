@@ -52,7 +52,7 @@ agents:
   buzzer: {topic: buzzer/state, timeout: 1.0, signals: {"on": msg.data}}
   rover: {topic: mode, timeout: 1.0, signals: {mode: {value: msg.data, values: [auto, manual]}}}
   collisions: {topic: patrol/collisions, timeout: 1.0, signals: {last_minute: msg.data}}
-  person: {topic: patrol/nearest_person, timeout: 1.0, optional: true, signals: {nearest: msg.data}}
+  person: {topic: patrol/nearest_person, timeout: 1.0, signals: {nearest: msg.data}}
 
 knobs:
   mode: {parameter: rover/mode}

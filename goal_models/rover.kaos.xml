@@ -11,6 +11,7 @@
         <goal id="G14" text="Detector, with an oracle for it" agent="detector"
               utility="has(lookup(oracle.networks, oracle.levels, detector.network_sha256))"/>
       </goal>
+      <goal id="G15" text="It tells who is in its lane" agent="person" utility="has(person.nearest)"/>
       <goal id="G7" text="It has as few collisions as possible" agent="collisions"
             utility="fuzzy_right(collisions.last_minute, 0, 3)"/>
       <goal id="G8" text="It can stop in time" refine="or">

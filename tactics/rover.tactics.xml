@@ -14,9 +14,9 @@
   </tactic>
 
   <tactic id="unheard" priority="90">
-    <when>not has(rover.mode)</when>
+    <when>not has(rover.mode) or failing(G15)</when>
     <stop/>
-    <release after="0.5">has(rover.mode)</release>
+    <release after="0.5">has(rover.mode) and satisfied(G15)</release>
   </tactic>
 
   <tactic id="untrusted" priority="85">
@@ -56,7 +56,7 @@
        only the camera follows them, and it loses them soon after 1.15 m. -->
   <tactic id="walked-up" priority="80">
     <when>(less(range.nearest, 1.05) and once(STOP_GAP > range.nearest >= 1.05, 1.0)
-      or has(person.nearest) and less(person.nearest, 1.15) and once(STOP_GAP > person.nearest >= 1.15, 1.0))
+      or not failing(G15) and less(person.nearest, 1.15) and once(STOP_GAP > person.nearest >= 1.15, 1.0))
       and not failing(G4)</when>
     <stop/>
     <notify>Someone has walked up to the rover, which cannot see beside itself. See that they are clear, then reset.</notify>

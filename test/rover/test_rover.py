@@ -75,6 +75,20 @@ def test_any_sensor_that_drops_out_stops_the_rover(sensor):
     assert (run.twin.speed > 0.3) == (sensor != "bumper")
 
 
+@pytest.mark.parametrize("profile", ["rover", "patrol"])
+@pytest.mark.parametrize(("start", "tactics"), [(0, []), (2, ["unheard"])])
+def test_no_word_of_who_is_in_the_lane_stops_the_rover_and_is_not_taken_for_someone(profile, start, tactics):
+    run = episode(profile=profile, duration=5)
+    deliver = run.publish
+    run.publish = lambda topic, message: ("person" in topic and start <= run.twin.t < 6) or deliver(topic, message)
+    while run.twin.t < 5:
+        run.step()
+    assert (run.twin.speed, "person" in str(run.loop.guard.decide(run.twin.t)[1].reasons)) == (0, True)
+    while run.twin.t < 9:
+        run.step()
+    assert (run.twin.speed > 0.3, run.tactics) == (True, tactics)
+
+
 def test_a_dead_buzzer_puts_the_rover_in_manual_mode_until_a_reset():
     run = episode("faults", events=())
     deliver = run.publish
