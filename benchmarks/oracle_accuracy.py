@@ -8,7 +8,7 @@ import sys
 import cv2
 import numpy as np
 from enlil_balance import IMAGES, measurer, sampled
-from held_out import BUILT, KEPT, SEEDS, SPEC, journal, model, search_images, test_images
+from held_out import BUILT, KEPT, PHOTOS, SEEDS, SPEC, journal, model, search_images, test_images
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -18,8 +18,9 @@ from anunnaki_ros.files import shipped
 from anunnaki_ros.search.calibration import calibrate
 from anunnaki_ros.search.enlil import Findings, fill, survey
 from anunnaki_ros.search.job import Journal
-from anunnaki_ros.search.lessons import Lessons
+from anunnaki_ros.search.lessons import Lessons, Subject
 from anunnaki_ros.search.trial import POOL, Trial, spoil
+from anunnaki_ros.vision.data import read_data
 from anunnaki_ros.vision.data.sample import split
 from anunnaki_ros.vision.oracle import Oracle
 from anunnaki_ros.vision.weather import Context
@@ -75,7 +76,9 @@ def cases_of(findings):
 def simple_predictors(effect, taught, cases, pictures):
     """Each is fitted to one effect alone, on the contexts that the oracle learnt from."""
     entries = json.loads((BUILT / "oracle/archive.json").read_bytes())["contexts"]
-    entries = [each for each in entries if (each["effect"], each["model"]) == (effect, "detector")]
+    entries = [
+        each for each in entries if (each["effect"], each["model"]) == (effect, "detector") and "apart" not in each
+    ]
     known = frames([Context.of(effect, **each["parameters"]) for each in entries], taught, plain_features)
     asked, labels = frames([x for x, _ in cases], pictures, plain_features), [each["category"] for each in entries]
     for columns in (slice(0, 3), slice(3, 6)):
@@ -96,8 +99,8 @@ def rivals(space, seed):
     for name, findings, size in (("Enlil's", ours, SIZE), ("random", theirs, len(theirs.found))):
         lessons = Lessons([[findings]], [clear], size, 320)
         path = KEPT / f"{name[:5]}-{space.effect}-{seed}-{model().sha256[:8]}/oracle.yaml"
-        train_oracle(lessons, [taught], STEPS, 32, path.with_suffix(".onnx"), seed)
-        calibrate(path, [model()], lessons, [held], 1, 0.02, EXAMS)
+        train_oracle([Subject(lessons, taught)], STEPS, 32, path.with_suffix(".onnx"), seed)
+        calibrate(path, [model()], [Subject(lessons, held)], 0.02, EXAMS)
         yield Oracle(path)
 
 
@@ -110,6 +113,21 @@ def compare_rivals(space, cases, pictures):
     ours, theirs = np.array([list(map(score, rivals(space, seed))) for seed in ROUNDS]).T
     by_seed = (", ".join(f"{each:.1f}" for each in scores) for scores in (ours, theirs))
     row(f"`{space.effect}`", *by_seed, paired(ours - theirs, ".1f"))
+
+
+def on_photos(oracle):
+    """The categories are measured on the photos themselves, where the detector fails sooner."""
+    photos = read_data([PHOTOS / "voc100"])
+    measure, pictures = measurer(Trial(model(), photos, IMAGES), journal("photos")), [x.load(320) for x in photos]
+    head("Effect", "Contexts by category", "Oracle", "Misses")
+    everything = [], []
+    for space in SPEC.spaces:
+        cases = cases_of(sampled(space, measure, seed) for seed in SEEDS)
+        true, said = [category for _, category in cases], verdicts(oracle, cases, pictures)
+        counts = " : ".join(str(true.count(category)) for category in range(3))
+        row(f"`{space.effect}`", counts, accuracy(true, said), misses(true, said))
+        everything[0].extend(true), everything[1].extend(said)
+    row("all", "", accuracy(*everything), misses(*everything))
 
 
 def main(parts):
@@ -126,6 +144,8 @@ def main(parts):
             row(f"`{effect}`", accuracy(true, said), each, misses(true, said), *others)
             everything[0].extend(true), everything[1].extend(said)
         row("all", accuracy(*everything), "", misses(*everything), "", "")
+    if "photos" in parts:
+        on_photos(oracle)
     if "rivals" in parts:
         head("Effect", "On Enlil's contexts, by seed", "On random ones", "Enlil's lead")
         for space in (space for space in SPEC.spaces if space.effect in RIVALRIES):
@@ -133,4 +153,4 @@ def main(parts):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["effects", "rivals"])
+    main(sys.argv[1:] or ["effects", "photos", "rivals"])

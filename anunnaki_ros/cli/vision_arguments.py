@@ -66,6 +66,10 @@ def add_commands(command: Callable[..., ArgumentParser]) -> None:
     _search(enlil)
     text = "more images for the oracle to learn from, on which nothing is measured, such as the model's training data"
     enlil.add_argument("--extra", type=Path, nargs="+", default=[], metavar="DATA", help=text)
+    text = "images of another kind, such as photos beside renders, whose categories are measured by themselves"
+    enlil.add_argument("--apart", type=Path, nargs="+", default=[], metavar="DATA", help=text)
+    text = "images of that kind to measure on instead, if the models were trained on those of --apart"
+    enlil.add_argument("--apart-unseen", type=Path, nargs="+", default=[], metavar="DATA", help=text)
     enlil.add_argument("--chains", type=Path, metavar="DIR", help="learn what these chains do to the models, too")
     count(enlil, "size", 12, "contexts to archive for each model, effect and category")
     count(enlil, "budget", 60, "contexts to try for each model and effect", least=4)

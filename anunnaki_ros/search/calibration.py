@@ -12,12 +12,11 @@ from typing import Any
 import numpy as np
 
 from anunnaki_ros.files.problems import Place
-from anunnaki_ros.search.lessons import Lessons
+from anunnaki_ros.search.lessons import Subject
 from anunnaki_ros.search.report import rounded
 from anunnaki_ros.search.trial import POOL
 from anunnaki_ros.vision.boxes import Array
 from anunnaki_ros.vision.card import fingerprint, write_card
-from anunnaki_ros.vision.data.sample import Sample
 from anunnaki_ros.vision.model import Model
 from anunnaki_ros.vision.network import Network
 from anunnaki_ros.vision.oracle import Oracle, Reading, Thresholds, blank, read_frame
@@ -40,22 +39,26 @@ class Exam:
 def calibrate(
     path: Path,
     models: Sequence[Model],
-    lessons: Lessons,
-    held_out: Sequence[Sequence[Sample]],
-    own: int,
+    held_out: Sequence[Subject],
     misses: float,
     frames: int,
     **about: Any,
-) -> dict[str, dict[str, Any]]:
-    """Writes the card of the network beside `path`, and returns its marks for each model.
+) -> list[dict[str, dict[str, Any]]]:
+    """Writes the card of the network beside `path`, and returns its marks for each kind of image and model.
 
     Half of the held-out scenes set the thresholds, for half the rate of misses: that leaves room for how scenes differ.
-    The other half give the marks. The first data sets, `own` of them, are from the camera that the rate is meant for.
+    The other half give the marks. The rate is for each kind of image by itself, on the data sets that were measured.
     """
     file, place = path.with_suffix(".onnx"), Place(str(path))
     network, halves = Network(file, place, blank), zip(*map(_halves, held_out), strict=True)
-    setting, checking = (sit(network, lessons, half, frames, str(seed)) for seed, half in enumerate(halves))
-    ours = [exam for exam in setting if exam.source < own]
+    setting, checking = (sit(network, half, frames, str(seed)) for seed, half in enumerate(halves))
+    kinds = list(dict.fromkeys(subject.lessons for subject in held_out))
+
+    def by_kind(exams: Sequence[Exam]) -> list[list[Exam]]:
+        counted = [exam for exam in exams if exam.clear or held_out[exam.source].measured]
+        return [[exam for exam in counted if held_out[exam.source].lessons is kind] for kind in kinds]
+
+    lessons, ours = kinds[0], by_kind([exam for exam in setting if held_out[exam.source].measured])
     entries = {
         model.card.name: {"sha256": model.sha256, **asdict(thresholds(ours, number, misses / 2))}
         for number, model in enumerate(models)
@@ -63,33 +66,34 @@ def calibrate(
     card = {"network": file.name, "sha256": fingerprint(file, place), "categories": lessons.categories}
     card |= {"effects": lessons.effects, "models": rounded(entries), "limits": rounded(limits(setting))}
     write_card(path, card)
-    results = marks(Oracle(path), [exam for exam in checking if exam.source < own or exam.clear])
-    write_card(path, {**card, "about": {**about, "held_out": rounded(results)}})
+    results = [marks(Oracle(path), exams) for exams in by_kind(checking)]
+    about.update(zip(("held_out", "held_out_apart"), map(rounded, results), strict=False))
+    write_card(path, {**card, "about": about})
     return results
 
 
-def _halves(samples: Sequence[Sample]) -> tuple[Sequence[Sample], Sequence[Sample]]:
-    groups = set(sorted({sample.group for sample in samples})[::2])
-    return [each for each in samples if each.group in groups], [each for each in samples if each.group not in groups]
+def _halves(subject: Subject) -> list[Subject]:
+    groups = set(sorted({sample.group for sample in subject.samples})[::2])
+    return [subject._replace(samples=[x for x in subject.samples if (x.group in groups) == side]) for side in (1, 0)]
 
 
-def sit(network: Network, lessons: Lessons, sets: Sequence[Sequence[Sample]], frames: int, seed: str) -> list[Exam]:
+def sit(network: Network, subjects: Sequence[Subject], frames: int, seed: str) -> list[Exam]:
     def one(number: int) -> Exam:
-        pick, source = random.Random(f"{seed} {number}"), number % len(sets)
-        lesson = lessons.draw(pick.choice(sets[source]), pick, exam=True)
+        pick, source = random.Random(f"{seed} {number}"), number % len(subjects)
+        lesson = subjects[source].draw(pick, exam=True)
         return Exam(read_frame(network, lesson.pixels), lesson.chances.argmax(axis=1), not lesson.context, source)
 
     return list(POOL.map(one, range(frames)))
 
 
-def thresholds(exams: Sequence[Exam], model: int, misses: float) -> Thresholds:
-    """Of the worst frames, a share of at most `misses` is expected to be trusted, and UNDERSTATED times that to be put
-    in any better category."""
-    rows = ((each.reading.chances[model].tolist(), each.categories[model]) for each in exams)
-    worst = [row for row, category in rows if category == len(row) - 1]
-    trust_from = _seldom_above([row[0] for row in worst], misses)
-    hopes = [1 if row[0] > trust_from else 1 - row[-1] for row in worst]
-    return Thresholds(trust_from, 1 - _seldom_above(hopes, UNDERSTATED * misses))
+def thresholds(kinds: Sequence[Sequence[Exam]], model: int, misses: float) -> Thresholds:
+    """Of the worst frames of each kind, a share of at most `misses` is expected to be trusted, and UNDERSTATED times
+    that to be put in any better category."""
+    rows = [[(each.reading.chances[model].tolist(), each.categories[model]) for each in exams] for exams in kinds]
+    worsts = [[row for row, category in each if category == len(row) - 1] for each in rows]
+    trust_from = max(_seldom_above([row[0] for row in worst], misses) for worst in worsts)
+    hopes = [[1 if row[0] > trust_from else 1 - row[-1] for row in worst] for worst in worsts]
+    return Thresholds(trust_from, 1 - max(_seldom_above(each, UNDERSTATED * misses) for each in hopes))
 
 
 def _seldom_above(chances: Sequence[float], share: float) -> float:

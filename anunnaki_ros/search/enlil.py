@@ -27,11 +27,13 @@ FIRST, CANDIDATES, PATIENCE = 6, 120, 10
 Measure = Callable[[Context | Chain], Measurement | None]
 
 
-def measuring(trial: Trial, model: Model, categories: Categories, executor: Executor) -> Measure:
+def measuring(trial: Trial, model: Model, categories: Categories, executor: Executor, tag: str = "") -> Measure:
+    """The `tag` tells the journal's answers from those of another trial."""
+
     def measure(context: Context | Chain) -> dict[str, Any]:
         return asdict(trial.measure(model, context, categories))
 
-    evaluate = executor.evaluator(measure, lambda context: f"{model.card.name} {title(context)}")
+    evaluate = executor.evaluator(measure, lambda context: f"{tag}{model.card.name} {title(context)}")
     return lambda context: (answer := evaluate([context])[0]) and Measurement(**answer)
 
 

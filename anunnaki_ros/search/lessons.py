@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -52,6 +53,17 @@ def _weights(shares: Array) -> Array:
     weights: Array = (shares[:, [0, -1]].mean(axis=1, keepdims=True) / shares.clip(1e-6)).clip(1, MOST_WEIGHT)
     weights[:, [0, -1]] = 1
     return weights
+
+
+class Subject(NamedTuple):
+    """A data set, with the lessons that hold for its kind of image."""
+
+    lessons: Lessons
+    samples: Sequence[Sample]
+    measured: bool = True  # whether they were measured on that very camera
+
+    def draw(self, pick: random.Random, *, exam: bool = False) -> Lesson:
+        return self.lessons.draw(pick.choice(self.samples), pick, exam=exam)
 
 
 class Lessons:

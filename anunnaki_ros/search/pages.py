@@ -70,27 +70,34 @@ def robustify(results: Sequence[tuple[Model, Robustness]], trial: Trial, context
 
 
 def enlil(
+    page: SearchPage,
+    tag: str,
     models: Sequence[Model],
     trial: Trial,
     findings: Sequence[Sequence[Findings]],
     oracle: Oracle,
     marks: Mapping[str, Mapping[str, Any]],
-) -> SearchPage:
-    page, categories = SearchPage(f"Enlil on {', '.join(oracle.networks)}"), findings[0][0].categories
-    page.section("Categories", f"By the share of recall that is lost, on up to {len(trial.pictures)} images.")
+) -> None:
+    """Adds the sections for one kind of image, whose titles start with `tag`."""
+    categories = findings[0][0].categories
+    page.section(f"{tag}Categories", f"By the share of recall that is lost, on up to {len(trial.pictures)} images.")
     page.table([{"category": name, "when": text} for name, text in categories.texts.items()])
     for number, model in enumerate(models):
         name, own = model.card.name, [row[number] for row in findings]
-        page.section(name, "The oracle's verdicts on held-out frames, clear or under random weather.")
+        page.section(f"{tag}{name}", "The oracle's verdicts on held-out frames, clear or under random weather.")
         rows = zip(categories.names, marks[name]["confusion"], strict=True)
         page.table([{"": f"truly {true}", **dict(zip(categories.names, row, strict=True))} for true, row in rows])
-        page.section(f"{name}: contexts", "How many were found. A category with none may be out of an effect's reach.")
+        page.section(
+            f"{tag}{name}: contexts", "How many were found. A category with none may be out of an effect's reach."
+        )
         page.table([{"": each.space.effect, **dict(zip(categories.names, each.counts, strict=True))} for each in own])
         figure, plots = panels(len(own))
         for each, axes in zip(own, plots, strict=True):
             _scatter(each, axes)
         page.plot(figure, f"The contexts of each category, for {name}")
-    page.section("Frames", f"With what {models[0].card.name} finds, and in red where the oracle sees interference.")
+    page.section(
+        f"{tag}Frames", f"With what {models[0].card.name} finds, and in red where the oracle sees interference."
+    )
     for picture, (each, *_) in zip(trial.pictures, findings, strict=False):
         for members in filter(len, map(each.members, range(len(categories.names)))):
             context = each.space.context(each.genomes[members[0]])
@@ -101,7 +108,6 @@ def enlil(
             )
             caption = f"Measured {true}, judged {said}. {described(context)}"
             page.sample((pixels * (1 - tint) + tint * (255, 0, 0)).astype(np.uint8), models[0].detect(pixels), caption)
-    return page
 
 
 def _scatter(findings: Findings, axes: Any) -> None:

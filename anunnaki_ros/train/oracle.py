@@ -12,12 +12,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from anunnaki_ros.search.lessons import Lessons
+from anunnaki_ros.search.lessons import Subject
 from anunnaki_ros.search.spec import Space
 from anunnaki_ros.train.fitting import as_images, export, fit, stacked
 from anunnaki_ros.train.oracle_net import OracleNet
 from anunnaki_ros.vision.boxes import Array
-from anunnaki_ros.vision.data.sample import Sample
 from anunnaki_ros.vision.images import resized
 from anunnaki_ros.vision.oracle import OUTPUTS, SIZE
 from anunnaki_ros.vision.weather import EFFECTS
@@ -26,23 +25,22 @@ from anunnaki_ros.vision.weather import EFFECTS
 _MAP, _FULL = (SIZE[0] // 16, SIZE[1] // 16), 64
 
 
-def train_oracle(
-    lessons: Lessons, sets: Sequence[Sequence[Sample]], steps: int, batch: int, output: Path, seed: int = 0
-) -> None:
+def train_oracle(subjects: Sequence[Subject], steps: int, batch: int, output: Path, seed: int = 0) -> None:
     torch.manual_seed(seed)
+    lessons = subjects[0].lessons
     starts = np.cumsum([0, *(len(EFFECTS[name].parameters) for name in lessons.effects)])
     models, categories = lessons.clear.shape
     net = OracleNet(models, categories, len(lessons.effects), int(starts[-1]))
 
     def draw(pick: random.Random) -> list[Array]:
-        lesson = lessons.draw(pick.choice(pick.choice(sets)), pick)
+        lesson = (subject := pick.choice(subjects)).draw(pick)
         effect, parameters = np.zeros(len(starts) + 1), np.full(starts[-1], np.nan)
         index = lessons.effects.index(lesson.context.effect) + 1 if lesson.context else 0
         effect[-1 if lesson.damaged else index] = not lesson.chained
         if lesson.context:
             parameters[starts[index - 1] : starts[index]] = Space.whole(lesson.context.effect).genome(lesson.context)
         change = cv2.resize(cv2.absdiff(lesson.clean, lesson.pixels), _MAP, interpolation=cv2.INTER_AREA)
-        chances = lesson.chances * (lessons.weights[lesson.context.effect] if lesson.context else 1)
+        chances = lesson.chances * (subject.lessons.weights[lesson.context.effect] if lesson.context else 1)
         targets = chances, effect, parameters, (change.mean(axis=2)[None] / _FULL).clip(0, 1)
         return [resized(lesson.pixels, SIZE), *(each.astype(np.float32) for each in targets)]
 

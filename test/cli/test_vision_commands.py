@@ -133,19 +133,42 @@ def test_enki_finds_a_weakness_and_robustify_mends_it(anunnaki, renders, tmp_pat
     assert record["network_sha256"] == Model(tmp_path / "fog/fog.yaml").sha256
 
 
-def test_robustify_takes_a_classifier_of_ones_own_that_runs_one_image_at_a_time(anunnaki, tmp_path):
+def red_or_blue(folder):
     nodes = [
         helper.make_node("GlobalAveragePool", ["image"], ["means"]),
         helper.make_node("Reshape", ["means", "shape"], ["row"]),
         helper.make_node("Gemm", ["row", "w", "b"], ["out"], transB=1),
     ]
     weights = {"w": np.float32([[9, 0, -9], [-9, 0, 9]]), "b": np.float32([0, 0.01]), "shape": np.int64([1, 3])}
-    network(tmp_path, nodes, ["out"], weights)
+    network(folder, nodes, ["out"], weights)
+    return card(folder, "classifier")
+
+
+def test_images_apart_get_categories_and_marks_of_their_own(anunnaki, tmp_path):
+    for name, colour in {"vivid": (20, 90, 240), "pale": (119, 120, 127)}.items():
+        for number in range(40):
+            grain = np.random.default_rng(number).integers(-9, 9, (32, 64, 1))
+            save(tmp_path / f"{name}/{number}.png", (colour + grain).astype(np.uint8))
+    spec = write(tmp_path, "spec.yaml", "version: 1\neffects: {dust: {density: [0.22, 0.27], intensity: 0.7}}")
+    command = ["enlil", red_or_blue(tmp_path), "--data", tmp_path / "vivid", "--spec", spec, "--budget", 8]
+    command += ["--steps", 40, "--batch", 8, "-o", tmp_path / "out"]
+    assert "give --apart some" in anunnaki(*command, "--apart-unseen", tmp_path / "pale")[2]
+    assert "Apart: m: mean accuracy" in anunnaki(*command, "--apart", tmp_path / "pale")[1]
+
+    contexts = json.loads((tmp_path / "out/archive.json").read_text())["contexts"]
+    assert {("apart" in each, each["category"]) for each in contexts} == {(False, 0), (True, 2)}
+    figures = json.loads((tmp_path / "out/evidence-m.json").read_text())["figures"]
+    worst_frames = [sum(each["confusion"][2]) for each in (figures, figures["apart"])]
+    assert (worst_frames[0], worst_frames[1] > 100, figures["apart"]["misses"]) == (0, True, 0)
+    assert "a job with other apart" in anunnaki(*command, "--apart", tmp_path / "vivid")[2]
+
+
+def test_robustify_takes_a_classifier_of_ones_own_that_runs_one_image_at_a_time(anunnaki, tmp_path):
     for number in range(120):
         save(tmp_path / f"images/{number}.png", np.full((32, 64, 3), (100 + number % 2 * 60, 90, 130), np.uint8))
     dust = {"effect": "dust", "parameters": {"density": 0.2}}
     archive = write(tmp_path, "archive.json", json.dumps({"version": 1, "contexts": [dust]}))
-    command = ["robustify", card(tmp_path, "classifier"), archive, "--data", tmp_path / "images", "--steps", 150]
+    command = ["robustify", red_or_blue(tmp_path), archive, "--data", tmp_path / "images", "--steps", 150]
     anunnaki(*command, "-o", tmp_path / "out")
     before, after = json.loads((tmp_path / "out/evidence.json").read_text())["figures"].values()
     assert (after["clean_recall"], after["measure"] > before["measure"]) == (1, True)
