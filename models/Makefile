@@ -8,7 +8,8 @@ GO_ON := || test $$? = 1
 
 # What the detector learnt from, and what it has not seen.
 TAUGHT := $(RENDERS)/train/gazebo $(RENDERS)/train/twin $(COCO)
-UNSEEN := $(RENDERS)/search $(WORK)/detector/held-out-3.json $(WORK)/detector/held-out-4.json
+UNSEEN_PHOTOS := $(WORK)/detector/held-out-3.json $(WORK)/detector/held-out-4.json
+UNSEEN := $(RENDERS)/search $(UNSEEN_PHOTOS)
 DETECTORS := detector detector-haze detector-low-light detector-lens
 card = $(WORK)/$(1)/$(1).yaml
 haze := fog dust rainfall
@@ -45,8 +46,8 @@ $(WORK)/detector-%/report.html: $(WORK)/enki-%/report.html
 	$(ANUNNAKI) robustify $(call card,detector) $(<D) --data $(TAUGHT) --steps 3000 --batch 64 --rho 0.75 \
 		--images 32 -o $(@D) $(GO_ON)
 
-# Its categories are measured on the rover's own camera.
+# The detectors bear far more weather in renders than in photos, so the two are measured apart.
 $(WORK)/oracle/report.html: $(WORK)/detector-haze/report.html $(WORK)/detector-low-light/report.html $(WORK)/detector-lens/report.html
 	$(ANUNNAKI) enlil $(foreach name,$(DETECTORS),$(call card,$(name))) --data $(RENDERS)/search \
-		--extra $(RENDERS)/train $(RENDERS)/built-up $(COCO) \
+		--extra $(RENDERS)/train $(RENDERS)/built-up --apart $(COCO) --apart-unseen $(UNSEEN_PHOTOS) \
 		--spec models/weather.yaml --budget 72 --steps 3500 --batch 64 -o $(@D) $(GO_ON)

@@ -19,7 +19,7 @@ from anunnaki_ros.vision.boxes import Array
 from anunnaki_ros.vision.card import fingerprint, write_card
 from anunnaki_ros.vision.model import Model
 from anunnaki_ros.vision.network import Network
-from anunnaki_ros.vision.oracle import Oracle, Reading, Thresholds, blank, read_frame
+from anunnaki_ros.vision.oracle import APART, Oracle, Reading, Thresholds, blank, read_frame
 from anunnaki_ros.vision.scoring import wilson
 
 #: The share of good frames that each check for damage may reject, and what is added to the limit that this gives.
@@ -59,10 +59,10 @@ def calibrate(
         return [[exam for exam in counted if held_out[exam.source].lessons is kind] for kind in kinds]
 
     lessons, ours = kinds[0], by_kind([exam for exam in setting if held_out[exam.source].measured])
-    entries = {
-        model.card.name: {"sha256": model.sha256, **asdict(thresholds(ours, number, misses / 2))}
-        for number, model in enumerate(models)
-    }
+    entries = {}
+    for number, model in enumerate(models):
+        first, *second = (asdict(thresholds(exams, number, misses / 2)) for exams in ours)
+        entries[model.card.name] = {"sha256": model.sha256, **first, **({APART: second[0]} if second else {})}
     card = {"network": file.name, "sha256": fingerprint(file, place), "categories": lessons.categories}
     card |= {"effects": lessons.effects, "models": rounded(entries), "limits": rounded(limits(setting))}
     write_card(path, card)
@@ -86,14 +86,14 @@ def sit(network: Network, subjects: Sequence[Subject], frames: int, seed: str) -
     return list(POOL.map(one, range(frames)))
 
 
-def thresholds(kinds: Sequence[Sequence[Exam]], model: int, misses: float) -> Thresholds:
-    """Of the worst frames of each kind, a share of at most `misses` is expected to be trusted, and UNDERSTATED times
-    that to be put in any better category."""
-    rows = [[(each.reading.chances[model].tolist(), each.categories[model]) for each in exams] for exams in kinds]
-    worsts = [[row for row, category in each if category == len(row) - 1] for each in rows]
-    trust_from = max(_seldom_above([row[0] for row in worst], misses) for worst in worsts)
-    hopes = [[1 if row[0] > trust_from else 1 - row[-1] for row in worst] for worst in worsts]
-    return Thresholds(trust_from, 1 - max(_seldom_above(each, UNDERSTATED * misses) for each in hopes))
+def thresholds(exams: Sequence[Exam], model: int, misses: float) -> Thresholds:
+    """Of the worst frames, a share of at most `misses` is expected to be trusted, and UNDERSTATED times that to be put
+    in any better category."""
+    rows = ((each.reading.chances[model].tolist(), each.categories[model]) for each in exams)
+    worst = [row for row, category in rows if category == len(row) - 1]
+    trust_from = _seldom_above([row[0] for row in worst], misses)
+    hopes = [1 if row[0] > trust_from else 1 - row[-1] for row in worst]
+    return Thresholds(trust_from, 1 - _seldom_above(hopes, UNDERSTATED * misses))
 
 
 def _seldom_above(chances: Sequence[float], share: float) -> float:

@@ -15,7 +15,7 @@ from anunnaki_ros.search.enlil import Findings
 from anunnaki_ros.search.trial import Measurement, spoil
 from anunnaki_ros.vision.boxes import Array
 from anunnaki_ros.vision.chain import Chain
-from anunnaki_ros.vision.data.sample import Sample, framed, loader
+from anunnaki_ros.vision.data.sample import Picture, Sample, framed, loader
 from anunnaki_ros.vision.images import Pixels
 from anunnaki_ros.vision.weather import Context, apply
 
@@ -29,6 +29,8 @@ CONTEXTS, FUZZ = 1000, 0.05
 MOST_WEIGHT = 4
 #: The factor by which a frame may be brighter or darker than the data's, and still be taught as clear.
 EXPOSURE = 1.25
+#: The same for a photo's gamma, and the share of white to which its black may be lifted.
+GAMMA, BLACK = 1.4, 0.12
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,16 @@ def _exposed(pixels: Pixels, pick: random.Random) -> Pixels:
     """Clear pictures differ in exposure and white balance by more than a few hundred of them show."""
     gains = np.array([pick.uniform(0.95, 1.05) for _ in range(3)]) * EXPOSURE ** pick.uniform(-1, 1)
     return cv2.transform(pixels, np.diag(gains))
+
+
+def _regraded(picture: Picture, pick: random.Random) -> Picture:
+    """Framed once more, and with other tones. An oracle that knows each of a few hundred photos by heart tells weather
+    by how it changes them, and then takes a new photo's own haze or shadows for weather."""
+    saturation, black = pick.uniform(0.7, 1.3), BLACK * pick.random() ** 2
+    mix = saturation * np.eye(3) + (1 - saturation) / 3
+    tones = black + (1 - black) * np.linspace(0, 1, 256) ** (GAMMA ** pick.uniform(-1, 1))
+    pixels = cv2.LUT(cv2.transform(framed(picture, pick).pixels, mix), (255 * tones).round().astype(np.uint8))
+    return Picture(_exposed(pixels, pick))
 
 
 def _weights(shares: Array) -> Array:
@@ -96,6 +108,9 @@ class Lessons:
     def draw(self, sample: Sample, pick: random.Random, *, exam: bool = False) -> Lesson:
         """In an exam, weather is drawn evenly from its whole range, and nothing is damaged or chained."""
         picture, lot = framed(self._load(sample), pick), pick.random()
+        regraded = picture.depth is None and not exam and pick.random() < 0.85
+        if regraded:
+            picture = _regraded(picture, pick)
         if lot > 1 - DAMAGED and not exam:
             pixels = pick.choice((obstructed, obstructed, obstructed, scrambled))(picture.pixels, pick)
             # An obstruction is judged by itself. It teaches no category, or all that looks a bit like one would fail.
@@ -104,7 +119,7 @@ class Lessons:
             chain, chances = pick.choice(self.chains)
             return Lesson(picture.pixels, spoil(picture, chain, pick.getrandbits(31)), None, chances, chained=True)
         context, chances = (None, self.clear) if lot < CLEAR else pick.choice(self._random if exam else self._contexts)
-        if not context and not exam and pick.random() < 0.5:
+        if not (context or exam or regraded) and pick.random() < 0.5:
             picture = replace(picture, pixels=_exposed(picture.pixels, pick))
         contexts = [context] if context else []
         other, its = pick.choice(self._contexts)

@@ -18,7 +18,7 @@ from anunnaki_ros.train.fitting import as_images, export, fit, stacked
 from anunnaki_ros.train.oracle_net import OracleNet
 from anunnaki_ros.vision.boxes import Array
 from anunnaki_ros.vision.images import resized
-from anunnaki_ros.vision.oracle import OUTPUTS, SIZE
+from anunnaki_ros.vision.oracle import APART, OUTPUTS, SIZE
 from anunnaki_ros.vision.weather import EFFECTS
 
 #: The map's size, and the mean change of a pixel at which it is 1.
@@ -42,10 +42,11 @@ def train_oracle(subjects: Sequence[Subject], steps: int, batch: int, output: Pa
         change = cv2.resize(cv2.absdiff(lesson.clean, lesson.pixels), _MAP, interpolation=cv2.INTER_AREA)
         chances = lesson.chances * (subject.lessons.weights[lesson.context.effect] if lesson.context else 1)
         targets = chances, effect, parameters, (change.mean(axis=2)[None] / _FULL).clip(0, 1)
-        return [resized(lesson.pixels, SIZE), *(each.astype(np.float32) for each in targets)]
+        apart = np.array([subject.lessons is not lessons])
+        return [resized(lesson.pixels, SIZE), *(each.astype(np.float32) for each in (*targets, apart))]
 
-    def loss(pixels: Tensor, chances: Tensor, effect: Tensor, parameters: Tensor, change: Tensor) -> Tensor:
-        behaviour, effects, perceived, interference, _ = net.raw(as_images(pixels))
+    def loss(pixels: Tensor, chances: Tensor, effect: Tensor, parameters: Tensor, change: Tensor, _: Tensor) -> Tensor:
+        behaviour, effects, perceived, interference = net.raw(as_images(pixels))[:4]
         known, obstruction = ~parameters.isnan(), effects[:, -1] - effects[:, :-1].logsumexp(1)
         return (
             2 * functional.cross_entropy(behaviour.flatten(0, 1), chances.flatten(0, 1))
@@ -61,6 +62,9 @@ def train_oracle(subjects: Sequence[Subject], steps: int, batch: int, output: Pa
     fit(net, draw, loss, rate, steps, batch, output.with_name("checkpoint.pt"), "Training the oracle", seed=seed)
     with torch.no_grad():
         pick = random.Random(seed)
-        some = (stacked([draw(pick) for _ in range(16)])[0] for _ in range(min(20 + steps // 10, 150)))
-        net.get_familiar_with(torch.cat([net.raw(as_images(pixels))[-1] for pixels in some]))
-    export(net, SIZE, output, OUTPUTS)
+        some = (stacked([draw(pick) for _ in range(16)]) for _ in range(min(20 + steps // 10, 150)))
+        seen = [(*net.raw(as_images(pixels))[-2:], apart[:, 0]) for pixels, *_, apart in some]
+        features, low, apart = map(torch.cat, zip(*seen, strict=True))
+        net.get_familiar_with(low)
+        net.learn_to_sort(features, apart)
+    export(net, SIZE, output, (*OUTPUTS, APART))

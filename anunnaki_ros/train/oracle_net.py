@@ -30,9 +30,12 @@ class OracleNet(nn.Module):
         self._kinds = 2 + effects  # with clear frames and damaged ones
         #: They take low-level features to a space in which those of familiar frames are a standard normal cloud.
         self.centre, self.whitening = nn.Buffer(torch.zeros(2 * _LOW_LEVEL)), nn.Buffer(torch.eye(2 * _LOW_LEVEL))
+        #: Takes the features, and a 1, to about 1 for the second kind of image and 0 for the first.
+        self.sorter = nn.Buffer(torch.zeros(_WIDTH + 1), persistent=False)
 
-    def raw(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
-        """Logits of the categories and of the effects, the parameters, logits of the map, and low-level features."""
+    def raw(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor, Tensor]:
+        """Logits of the categories and of the effects, the parameters, logits of the map, the features, and the
+        low-level ones."""
         fine, middle, coarse = self.backbone(images)
         interference = self.mapper(middle)
         low = torch.cat([*_moments(fine), *_moments(middle)], 1)
@@ -42,12 +45,19 @@ class OracleNet(nn.Module):
         context = self.context(features)
         effects, parameters = context[:, : self._kinds], context[:, self._kinds :] + 0.5
         behaviour = self.behaviour(torch.cat([features, effects.softmax(1).detach(), parameters.detach()], 1))
-        return behaviour.reshape(-1, *self._shape), effects, parameters, interference, low
+        return behaviour.reshape(-1, *self._shape), effects, parameters, interference, features, low
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
-        behaviour, effects, parameters, interference, low = self.raw(images)
+        behaviour, effects, parameters, interference, features, low = self.raw(images)
         strangeness = ((low - self.centre) @ self.whitening).square().mean(1).sqrt()
-        return behaviour.softmax(2), effects.softmax(1), parameters.clamp(0, 1), interference.sigmoid(), strangeness
+        perceived = effects.softmax(1), parameters.clamp(0, 1), interference.sigmoid()
+        return behaviour.softmax(2), *perceived, strangeness, features @ self.sorter[:-1] + self.sorter[-1]
+
+    def learn_to_sort(self, features: Tensor, apart: Tensor) -> None:
+        """By ridge regression."""
+        rows = functional.pad(features, (0, 1), value=1).double()
+        ridge = torch.eye(rows.shape[1], device=rows.device)
+        self.sorter.copy_(torch.linalg.solve(rows.T @ rows + ridge, rows.T @ apart.to(rows)))
 
     def get_familiar_with(self, low: Tensor) -> None:
         spread = low.std(0) + 1e-6

@@ -138,7 +138,7 @@ def read_oracle_card(path: Path) -> tuple[dict[str, Entry], dict[str, dict[str, 
     if fingerprint(file, place) != sha256_in(keys["sha256"]):
         raise place.error(f"{file} is not the file that the card was written for", "restore it, or run enlil again")
     models = keys["models"].mapping().items()
-    return keys, {name: entry.fields(("sha256", "trust_from"), ("worst_from",)) for name, entry in models}
+    return keys, {name: entry.fields(("sha256", "trust_from"), ("worst_from", "apart")) for name, entry in models}
 
 
 def sha256_in(entry: Entry) -> str:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from anunnaki_ros.files.yaml import Entry
 from anunnaki_ros.vision.boxes import Array
 from anunnaki_ros.vision.card import read_oracle_card, sha256_in
 from anunnaki_ros.vision.images import Pixels, resized
@@ -18,6 +20,10 @@ from anunnaki_ros.vision.weather import EFFECTS
 
 SIZE = (192, 144)
 OUTPUTS = ("chances", "effects", "parameters", "interference", "strangeness")
+#: An output that an oracle may lack. From a half on, the frame is of the second kind that it has learnt from.
+APART = "apart"
+#: The keys of a model's thresholds: required, and optional.
+THRESHOLDS = ("trust_from",), ("worst_from",)
 DAMAGE = ("covered", "blurred", "noisy", "unfamiliar")
 #: Seconds for which a camera may repeat one picture. Any real one has noise.
 FROZEN = 0.5
@@ -36,6 +42,7 @@ class Reading:
     parameters: Array  # of all effects, each from 0 to 1
     interference: Array  # a coarse map, from 0 to 1
     damage: Mapping[str, float]
+    apart: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,11 +70,16 @@ def read_frame(network: Network, pixels: Pixels) -> Reading:
     small = resized(pixels, SIZE)
     outputs = network.run({"image": np.ascontiguousarray(small.transpose(2, 0, 1))[None] * np.float32(1 / 255)})
     chances, effects, parameters, interference, strangeness = (outputs[name][0] for name in OUTPUTS)
-    return Reading(chances, effects, parameters, interference[0], {**flaws(small), "unfamiliar": float(strangeness)})
+    damage, apart = {**flaws(small), "unfamiliar": float(strangeness)}, APART in outputs and outputs[APART][0] >= 0.5
+    return Reading(chances, effects, parameters, interference[0], damage, bool(apart))
 
 
 def blank(session: Any) -> dict[str, Array]:
     return {"image": np.zeros((1, 3, *SIZE[::-1]), np.float32)}
+
+
+def _thresholds(entries: Mapping[str, Entry]) -> Thresholds:
+    return Thresholds(**{key: entries[key].number(0, 1) for key in chain(*THRESHOLDS) if key in entries})
 
 
 class Oracle:
@@ -79,9 +91,9 @@ class Oracle:
         self.effects = [item.choice(EFFECTS) for item in keys["effects"].items()]
         #: The networks that it speaks of, by their models' names.
         self.networks = {name: sha256_in(model["sha256"]) for name, model in models.items()}
-        self._thresholds = [
-            Thresholds(**{key: entry.number(0, 1) for key, entry in model.items() if key != "sha256"})
-            for model in models.values()
+        self._thresholds = [_thresholds(model) for model in models.values()]
+        self._thresholds_apart = [
+            _thresholds(model[APART].fields(*THRESHOLDS) if APART in model else model) for model in models.values()
         ]
         self._limits = {name: entry.positive() for name, entry in keys["limits"].fields(DAMAGE).items()}
         self.network = Network(file, place, blank)
@@ -99,9 +111,10 @@ class Oracle:
         damage = ["frozen"] * frozen + [name for name in DAMAGE if reading.damage[name] > self._limits[name]]
         if reading.effects[-1] > (SUSPECT if reading.damage["plain"] >= PLAIN else OBSTRUCTED):
             damage.append("obstructed")
+        own = self._thresholds_apart if reading.apart else self._thresholds
         categories = {
             name: len(chances) - 1 if damage else thresholds.category(chances)
-            for name, chances, thresholds in zip(self.networks, reading.chances.tolist(), self._thresholds, strict=True)
+            for name, chances, thresholds in zip(self.networks, reading.chances.tolist(), own, strict=True)
         }
         context = self._weather(reading)
         # Weather that is bad enough looks like damage too, so then both are named.

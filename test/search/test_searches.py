@@ -160,17 +160,9 @@ def test_a_job_resumes_after_a_torn_line_and_shares_its_folder_with_no_other(tmp
     assert "in use for something else" in refusal(claim, write(tmp_path, "mine/oracle.yaml", "").parent, {})
 
 
-def exams_of(worst_frames):
-    return [Exam(Reading(np.array([each]), *[None] * 4), np.array([2]), False, 0) for each in worst_frames]
-
-
 def set_on(worst_frames, misses=0.02):
-    return thresholds([exams_of(worst_frames)], 0, misses)
-
-
-def test_many_easy_frames_of_one_kind_do_not_excuse_the_misses_on_another():
-    easy, hard = exams_of([(0.1, 0, 0.9)] * 999), exams_of([(0.8, 0, 0.2)] * 9)
-    assert [thresholds(kinds, 0, 0.02).trust_from for kinds in ([easy + hard], [easy, hard])] == [0.5, 0.8]
+    exams = [Exam(Reading(np.array([each]), *[None] * 4), np.array([2]), False, 0) for each in worst_frames]
+    return thresholds(exams, 0, misses)
 
 
 def test_thresholds_keep_to_their_rates_on_the_worst_frames():

@@ -3,9 +3,11 @@
 import shutil
 import subprocess
 import sys
+from hashlib import sha256
 
 import cv2
 import numpy as np
+import onnx
 import pytest
 from ruamel.yaml import YAML
 
@@ -37,7 +39,8 @@ def test_they_are_small_and_their_cards_say_how_they_were_made(oracle):
     assert sum(path.stat().st_size for path in MODELS.iterdir()) < 40e6
     assert oracle.networks == {name: Model(MODELS / f"{name}.yaml").sha256 for name in VARIANTS}
     for name in (*VARIANTS, "oracle"):
-        assert YAML().load(MODELS / f"{name}.yaml")["about"].keys() == {"data", "method", "held_out"}
+        apart = ["held_out_apart"] * (name == "oracle")
+        assert YAML().load(MODELS / f"{name}.yaml")["about"].keys() == {"data", "method", "held_out", *apart}
 
 
 @pytest.mark.parametrize("name", VARIANTS)
@@ -96,6 +99,38 @@ def test_the_oracle_perceives_the_weather_that_it_distrusts(oracle, context, par
     verdict = oracle.judge(under(context))
     assert (verdict.categories["detector"], verdict.context["kind"]) == (2, context.effect)
     assert verdict.context[parameter] == pytest.approx(value, abs=0.25)
+
+
+@pytest.mark.parametrize("context", [Context.of("fog", density=0.35), Context.of("rainfall")], ids=["fog", "rain"])
+def test_weather_that_the_detector_bears_in_renders_is_distrusted_in_photos(oracle, context):
+    photos = [each.load(320).pixels for each in read_data([outside_photos("voc100")])]
+    said = [oracle.judge(weather.apply(pixels, [context])).categories["detector"] for pixels in photos]
+    assert said.count(0) <= 2
+    assert [oracle.judge(under(context, *place)).categories["detector"] for place in PLACES].count(0) >= 8
+
+
+def test_it_distrusts_most_real_fog(oracle):
+    said = [oracle.judge(each.load().pixels).categories["detector"] for each in read_data([outside_photos("dawn_fog")])]
+    assert said.count(0) < 0.2 * len(said)
+
+
+def test_photos_have_thresholds_of_their_own_unless_the_network_or_its_card_knows_one_kind_only(oracle, tmp_path):
+    def judged(oracle, pixels):
+        reading = read_frame(oracle.network, pixels)
+        reading.chances[:] = 0.52, 0.48, 0
+        return oracle.decide(reading).categories["detector"]
+
+    photo, keys = read_data([outside_photos("voc100")])[0].load().pixels, YAML().load(MODELS / "oracle.yaml")
+    assert [judged(oracle, each) for each in (shot().pixels, photo)] == [0, 1]
+    network = onnx.load(MODELS / "oracle.onnx")
+    assert network.graph.output.pop().name == "apart"
+    onnx.save(network, tmp_path / "oracle.onnx")
+    YAML().dump(keys | {"sha256": sha256(network.SerializeToString()).hexdigest()}, tmp_path / "oracle.yaml")
+    assert judged(Oracle(tmp_path / "oracle.yaml"), photo) == 0
+    shutil.copy(MODELS / "oracle.onnx", tmp_path)
+    del keys["models"]["detector"]["apart"]
+    YAML().dump(keys, tmp_path / "oracle.yaml")
+    assert judged(Oracle(tmp_path / "oracle.yaml"), photo) == 0
 
 
 def test_its_map_shows_where_the_drop_is(oracle):
