@@ -42,7 +42,7 @@
           <goal id="G23" text="There is still time for a swap" agent="oracle"
                 utility="once(lookup(oracle.networks, oracle.levels, detector.network_sha256) == 0, SWAP_TIME)
                          or 0 in oracle.levels and
-                         once(lookup(oracle.networks, oracle.levels, detector.network_sha256) == 0, SWAP_TIME + 0.4)"/>
+                         once(lookup(oracle.networks, oracle.levels, detector.network_sha256) == 0, SWAP_TIME + 0.6)"/>
           <use ref="G20"/>
         </goal>
       </obstacle>

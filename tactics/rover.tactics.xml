@@ -86,10 +86,10 @@
     <release after="1.0">range.nearest >= SLOW_GAP</release>
   </tactic>
 
-  <!-- As weather comes and goes, one variant or another is the best for a frame or two. That is no reason to swap.
+  <!-- As weather comes and goes, one variant or another is the best for a few frames. That is no reason to swap.
        A sturdy variant is degraded for longer on its way to being compromised, so that takes more patience. -->
   <tactic id="use-haze-model" priority="48">
-    <when>(historically(oracle.haze == 0 and oracle.standard >= 1, SWAP_TIME)
+    <when>(historically(oracle.haze == 0 and oracle.standard >= 1, SWAP_TIME + 0.2)
       or historically(less(oracle.haze, oracle.standard), SWAP_TIME + 0.6))
       and oracle.low_light >= oracle.haze and oracle.lens >= oracle.haze and not failing(G4)</when>
     <use-model name="detector-haze"/>
@@ -98,7 +98,7 @@
   </tactic>
 
   <tactic id="use-low-light-model" priority="47">
-    <when>(historically(oracle.low_light == 0 and oracle.standard >= 1, SWAP_TIME)
+    <when>(historically(oracle.low_light == 0 and oracle.standard >= 1, SWAP_TIME + 0.2)
       or historically(less(oracle.low_light, oracle.standard), SWAP_TIME + 0.6))
       and less(oracle.low_light, oracle.haze) and oracle.lens >= oracle.low_light and not failing(G4)</when>
     <use-model name="detector-low-light"/>
@@ -107,7 +107,7 @@
   </tactic>
 
   <tactic id="use-lens-model" priority="46">
-    <when>(historically(oracle.lens == 0 and oracle.standard >= 1, SWAP_TIME)
+    <when>(historically(oracle.lens == 0 and oracle.standard >= 1, SWAP_TIME + 0.2)
       or historically(less(oracle.lens, oracle.standard), SWAP_TIME + 0.6))
       and less(oracle.lens, oracle.haze) and less(oracle.lens, oracle.low_light) and not failing(G4)</when>
     <use-model name="detector-lens"/>
