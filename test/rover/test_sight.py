@@ -133,6 +133,11 @@ def test_a_variant_that_stays_better_is_swapped_in_however_the_other_flickers():
     assert (run.tactics, model_in(run)) == (["untrusted", "use-low-light-model"], "detector-low-light")
 
 
+def test_a_variant_that_is_trusted_for_half_a_second_as_weather_comes_on_is_not_swapped_in():
+    run = play(play(play(episode(), 2), 0.5, 1, 0, 1, 1), 2, 2, 2, 2, 2)
+    assert (run.tactics, model_in(run)) == (["untrusted", "cautious"], "detector")
+
+
 def test_when_trust_stays_away_it_goes_to_manual_mode_until_a_reset():
     run = play(play(episode(), 2), 11, 2, 2, 2, 2)
     assert (run.tactics[-1], run.behaviour.settings.mode, run.loop.plan.reset()[0]) == ("hand-over", "manual", False)
