@@ -101,7 +101,9 @@ def test_a_replay_that_is_broken_off_leaves_nothing_behind(profile, tmp_path, ho
     (bag,) = record(tmp_path / "bag", samples, compression=CompressionMode.FILE).glob("*.zstd")
     (temporary := tmp_path / "tmp").mkdir()
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": os.environ | {"TMPDIR": str(temporary)}}
-    with subprocess.Popen([ANUNNAKI, "replay", bag, "--profile", profile], start_new_session=True, **pipes) as run:
+    # A shell's background job hands on that it ignores Ctrl-C.
+    command = ["env", "--default-signal=INT", ANUNNAKI, "replay", bag, "--profile", profile]
+    with subprocess.Popen(command, start_new_session=True, **pipes) as run:
         assert run.stdout.readline() and any(temporary.iterdir())
         if how == "Ctrl-C":
             os.killpg(run.pid, signal.SIGINT)
