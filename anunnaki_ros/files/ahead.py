@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -41,14 +42,20 @@ def _receive(inlet: Connection, place: Place) -> Iterator[list[Any]]:
 def _send(inlet: Connection, outlet: Connection, read: Callable[..., Iterator[Any]], arguments: Any) -> None:
     inlet.close()
     batch, end = [], None
+
+    def send(message: object) -> None:
+        # From now on the closing of the pipe ends it, and a Ctrl-C on top of that would cut its clean-up short.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        outlet.send(message)
+
     with suppress(BrokenPipeError, KeyboardInterrupt):
         try:
             for item in read(*arguments):
                 batch.append(item)
                 if len(batch) == _BATCH:
-                    outlet.send(batch)
+                    send(batch)
                     batch.clear()
         except InputError as error:
             end = error
-        outlet.send(batch)
-        outlet.send(end)
+        send(batch)
+        send(end)
