@@ -102,13 +102,13 @@ class Behaviour:
             with suppress(ValueError, KeyError, TypeError, IndexError, ArithmeticError, RecursionError):
                 self._lookout.see(json.loads(field(message, "data")), self._pose, self._t)
         elif topic == "teleop":
-            self._teleop = (field(field(message, "linear"), "x"), field(field(message, "angular"), "z"), self._t)
+            self._teleop = (field(message, "linear", "x"), field(message, "angular", "z"), self._t)
         return {}
 
     def _cycle(self, odometry: Any) -> dict[str, Any]:
         self._t = t = seconds_of(odometry)
         self._visited = self._visited or [t] * len(self._waypoints)
-        pose = field(field(odometry, "pose"), "pose")
+        pose = field(odometry, "pose", "pose")
         position, heading = field(pose, "position"), yaw(field(pose, "orientation"))
         self._pose = None if heading is None else Pose(field(position, "x"), field(position, "y"), heading)
         people = self._lookout.around(self._pose) if self._pose else []
@@ -142,7 +142,7 @@ class Behaviour:
         error = self._way_round(target, self._lookout.around(self._pose, STANDING))
         gap = max(PERSON_GAP, self.settings.clearance)
         yielding = any(person.x < gap for person in _in_lane(people))
-        standing = abs(field(field(field(field(odometry, "twist"), "twist"), "linear"), "x")) < 0.01
+        standing = abs(field(odometry, "twist", "twist", "linear", "x")) < 0.01
         blocked = standing and (yielding or (abs(error) < 0.3 and self._nearest < WARN_GAP))
         self._blocked_since = held_since(self._blocked_since, blocked, self._t)
         arrived = math.hypot(*target) < ARRIVED
