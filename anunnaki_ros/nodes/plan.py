@@ -9,11 +9,11 @@ from std_srvs.srv import Trigger
 
 from anunnaki_ros.mape.events import PUBLIC
 from anunnaki_ros.mape.memory import PlanMemory
-from anunnaki_ros.mape.messages import Analysis, Decision, Outcomes
+from anunnaki_ros.mape.messages import Analysis, Decision, Outcomes, Tick
 from anunnaki_ros.mape.plan import Plan
 from anunnaki_ros.mape.rulebook import Rulebook
 from anunnaki_ros.nodes import topics
-from anunnaki_ros.nodes.host import Host, Part
+from anunnaki_ros.nodes.host import SILENCE, Host, Part
 from anunnaki_ros.nodes.shell import spin, status
 
 _LEVELS = {"started": "warn", "failed": "error", "latched": "error"}
@@ -26,6 +26,7 @@ class PlanPart(Part):
         self._keeper = node.keeper("plan", PlanMemory)
         self._plan: Plan | None = None
         self._offered: Rulebook | None = None
+        self._tick, self._ticked = Tick(), -SILENCE
         self._prefix = "shadow mode: " if node.setting("shadow", False) else ""
         self._tactics = node.outlet(DiagnosticArray, topics.TACTICS, topics.NEWEST)
         node.announces()
@@ -58,6 +59,8 @@ class PlanPart(Part):
             return
         self.heard = time.monotonic()
         self.node.send(decision)
+        if analysis.tick.guard and analysis.tick[:2] != self._tick[:2]:
+            self._tick, self._ticked = analysis.tick, self.heard
         self._keeper.keep(self._plan.remember())
         self.node.announce(events)
         for event in (event for event in events if event.event in PUBLIC):
@@ -68,8 +71,12 @@ class PlanPart(Part):
             self._plan.settle(outcomes)
 
     def _on_reset(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        refusal = False, "refused: the loop is not running, so nothing is known of the robot"
-        response.success, response.message = self._plan.reset() if self._plan and self.current else refusal
+        if not (self._plan and self.current):
+            response.message = "refused: the loop is not running, so nothing is known of the robot"
+        elif time.monotonic() - self._ticked >= SILENCE:
+            response.message = "refused: the guard is not heard, so its stop could not be lifted"
+        else:
+            response.success, response.message = self._plan.reset()
         self.node.log("warn", f"operator: {response.message}")
         return response
 

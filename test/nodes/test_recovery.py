@@ -16,7 +16,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import Twist
 from std_msgs.msg import String
 
-from anunnaki_ros.mape.messages import Bundle
+from anunnaki_ros.mape.messages import Bundle, Decision
 from anunnaki_ros.nodes import topics
 from anunnaki_ros.nodes.campaign.faults import FAULTS
 from anunnaki_ros.nodes.campaign.rig import Layout
@@ -89,6 +89,28 @@ def test_latches_tactics_and_earlier_values_survive_a_crash_of_all(robot, spawn,
     chain = subprocess.check_output([ANUNNAKI, "explain", start], text=True)
     for link in ("sensor    ok.ok = False", "G is violated: ok", "stop latched", "guard started", "reset accepted"):
         assert link in chain
+
+
+@pytest.mark.parametrize("restarted", [False, True], ids=["heard before", "never heard"])
+def test_a_reset_is_refused_while_the_loop_does_not_hear_the_guard(robot, suite, profile, restarted):
+    """After a crash, the stages may find each other before they find the guard, which alone knows of its stop."""
+    children = suite(profile)
+    robot.moves_at(1)
+    assert robot.call("stop")[0]
+    children["guard"].send_signal(signal.SIGSTOP)
+    try:
+        if restarted:
+            children["monitor"].kill()
+            children["monitor"].wait()
+        while children["monitor"].poll() is not None:
+            children.revive()
+        decisions = robot.collect(topics.hop(Decision)[0], String)
+        robot.until(lambda: len(decisions) >= 15)
+        assert robot.call("reset") == (False, "refused: the guard is not heard, so its stop could not be lifted")
+    finally:
+        children["guard"].send_signal(signal.SIGCONT)
+    assert robot.until(lambda: (answer := robot.call("reset"))[0] and answer[1]) == "reset the operator's stop"
+    robot.moves_at(1)
 
 
 def test_a_stage_that_starts_gets_the_models_though_a_stray_publisher_has_left_garbage(robot, suite, profile):
