@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import reelay
 import rtamt
-from tables import head, row
+from tables import estimate, head, row
 
 from anunnaki_ros.files.problems import Report
 from anunnaki_ros.files.sources import Sources
@@ -16,7 +16,7 @@ from anunnaki_ros.goals.evaluator import Evaluator
 from anunnaki_ros.goals.graph import load_graph
 
 NAMES = [f"x{number}" for number in range(20)]
-PERIOD, WINDOW, ROUNDS = 0.05, 20, 9
+PERIOD, WINDOW, ROUNDS = 0.05, 20, 41
 
 
 def load(body):
@@ -58,8 +58,9 @@ def under_one_window():
         trace = [{name: chance.uniform(0.6, 1) for name in NAMES} for _ in range(5000)]
         for state in (state for state in trace if chance.random() < share):
             state[chance.choice(NAMES)] = chance.uniform(0, 0.4)
-        ours, *peers = np.median([[timed(*each) for each in window_monitors(trace)] for _ in range(ROUNDS)], axis=0)
-        row(f"{share:.0%}", *(f"{time:.1f} µs" for time in (ours, *peers)), *(f"{ours / peer:.3f}" for peer in peers))
+        times = np.array([[timed(*each) for each in window_monitors(trace)] for _ in range(ROUNDS)])
+        ratios = (estimate(times[:, 0] / times[:, peer], np.median) for peer in (1, 2))
+        row(f"{share:.0%}", *(f"{time:.1f} µs" for time in np.median(times, axis=0)), *ratios)
 
 
 def model(count, width, utility):

@@ -81,11 +81,17 @@ class Historically(Operator):
         self._degree = UNKNOWN
 
     def step(self, t: float, p: Degree, seconds: Any, /) -> Degree:
-        if seconds is self._seconds:
-            if p == self._p and t < self.wakes:
+        if seconds is not self._seconds:
+            if not _is_window(seconds):
+                return UNKNOWN
+        elif t < self.wakes:
+            if p == self._p:
                 return self._degree
-        elif not _is_window(seconds):
-            return UNKNOWN
+            # The least degree stays until it is due to drop out, unless a lesser one comes.
+            if self.wakes < math.inf and p[0] >= self._degree[0] and p[1] >= self._degree[1]:
+                self._always.push(t, p)
+                self._p = p
+                return self._degree
         self._always.push(t, p)
         self._p, self._seconds, self._degree = p, seconds, self._always.since(t - seconds)
         self.wakes = self._always.lasts + seconds
