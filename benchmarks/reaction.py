@@ -1,6 +1,7 @@
 """From a violating sample to a zero on the base's topic, beside six bare rclpy relays.
 
-The two in a row run at once, and get their samples in turn, at random moments.
+The two in a row run at once, and get their samples in turn, at random moments. Launches differ by more than the
+samples of one do, so each row pools several.
 """
 
 import numpy as np
@@ -15,7 +16,7 @@ from anunnaki_ros.rover.camera import Camera
 from anunnaki_ros.rover.scenario import read_world
 from anunnaki_ros.vision import images
 
-SAMPLES = 1000
+LAUNCHES, SAMPLES = 5, 200
 
 
 def add_networks(robot):
@@ -37,8 +38,9 @@ def measure(robot, rivals, samples=SAMPLES):
     )
 
 
-def report(name, times):
-    """The second column is the peer's."""
+def report(name, launches):
+    """Each is samples x rivals, and the second column is the peer's."""
+    times, ratios = np.concatenate(launches), [np.divide(*np.median(each, axis=0)) for each in launches]
     figures = [
         (
             *(f"{each:.2f}" for each in np.percentile(times, rank, axis=0)),
@@ -46,22 +48,28 @@ def report(name, times):
         )
         for rank in (50, 99)
     ]
-    row(name, *figures[0], *figures[1])
+    row(name, *figures[0], f"{min(ratios):.2f} to {max(ratios):.2f}", *figures[1])
+
+
+def beside_relays(composed, networks):
+    with bench() as robot:
+        if networks:
+            add_networks(robot)
+        return measure(robot, [Suite(robot, "ours", composed=composed), Chain(robot)])
+
+
+def large_and_small():
+    with bench() as robot:
+        return measure(robot, [Suite(robot, "big", 500), Suite(robot, "small")])
 
 
 def main():
-    head("Ours", "Median, ms", "Peer's", "Ratio", "p99, ms", "Peer's", "Ratio")
+    head("Ours", "Median, ms", "Peer's", "Ratio", "By launch", "p99, ms", "Peer's", "Ratio")
     for networks in (False, True):
         for composed in (False, True):
-            with bench() as robot:
-                if networks:
-                    add_networks(robot)
-                times = measure(robot, [Suite(robot, "ours", composed=composed), Chain(robot)])
-                report(("Composed" if composed else "Separate") + ", beside the networks" * networks, times)
-    with bench() as robot:
-        report(
-            "500 signals; the peer is ours with 5", measure(robot, [Suite(robot, "big", 500), Suite(robot, "small")])
-        )
+            name = ("Composed" if composed else "Separate") + ", beside the networks" * networks
+            report(name, [beside_relays(composed, networks) for _ in range(LAUNCHES)])
+    report("500 signals; the peer is ours with 5", [large_and_small() for _ in range(LAUNCHES)])
 
 
 if __name__ == "__main__":

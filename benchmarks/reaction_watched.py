@@ -52,7 +52,7 @@ def poll(pipe, url, niceness):
 
 
 def main():
-    head("Five browsers", "Median, ms", "With none", "Ratio", "p99, ms", "With none", "Ratio")
+    head("Five browsers", "Median, ms", "With none", "Ratio", "By turn", "p99, ms", "With none", "Ratio")
     rows = (5, 0, browse), (5, 19, browse), (500, 19, browse), (5, 19, poll)
     for signals, niceness, watch in [rows[int(number)] for number in sys.argv[1:]] or rows:
         address = choose_address("")
@@ -65,12 +65,11 @@ def main():
                 assert robot.until(suite.ready)
                 ours.send(watched)
                 assert robot.until(ours.poll) and ours.recv()
-                times[watched].extend(measure(robot, [suite], SAMPLES)[:, 0])
+                times[watched].append(measure(robot, [suite], SAMPLES)[:, 0])
         ours.send(None)
         browsers.join()
-        report(
-            f"{watch.__name__}, {signals} signals, niceness {niceness}", np.column_stack([times[True], times[False]])
-        )
+        turns = [np.column_stack(pair) for pair in zip(times[True], times[False], strict=True)]
+        report(f"{watch.__name__}, {signals} signals, niceness {niceness}", turns)
 
 
 if __name__ == "__main__":

@@ -46,6 +46,8 @@ class Shell(Node):
         # Without parameter services, nobody can change a running stage's settings, and its executor has less to watch.
         with transport_for(traffic):
             super().__init__(name, start_parameter_services=tunable)
+        for handler in list(self.waitables):  # for the QoS events of rclpy's own topics; each slows every wake-up
+            self.remove_waitable(handler)
         self.source = uuid.uuid4().hex[:8]  # tells this run of the node from any other
         self.failed = False
         self.beats = 0
