@@ -16,6 +16,8 @@ from anunnaki_ros.logic.tree import Expression, Name
 
 #: How many combinations of changed values are remembered with the conditions that they reach.
 _MOST_REACHES = 4096
+#: The steps of time that are no jump.
+_BACK, _FORTH = -INSTANT, LONGEST_STEP + INSTANT
 
 
 class _Gate:
@@ -99,6 +101,11 @@ class Circuit:
                 self._programs[slot] = earlier._programs[earlier._slots[form]]
         self._inherited = earlier._t
 
+    @property
+    def wakes(self) -> float:
+        """Until this time, no degree changes unless a value does."""
+        return self._alarms[0][0] if self._alarms else math.inf
+
     def update(self, t: float, changes: Mapping[str, Any]) -> list[int]:
         """Takes new values at time t; those not named stay as they were. Returns the slots whose degree changed."""
         values, degrees, alarms = self.values, self.degrees, self._alarms
@@ -106,7 +113,7 @@ class Circuit:
         due: Any = self._programs  # if every value is new
         if len(changes) < len(values) and (due := self._reaches.get(keys := tuple(changes))) is None:
             due = self._reach(keys)
-        if not -INSTANT <= t - self._t <= LONGEST_STEP + INSTANT:
+        if not _BACK <= t - self._t <= _FORTH:
             due = self._start_over(t)
         elif alarms and alarms[0][0] <= t:
             due = {*due, *self._woken(t)}

@@ -52,6 +52,10 @@ class Compiled:
         #: A rate takes a moment to measure, and an agent whose rate counts has not reported until then.
         self.rates = sorted(n.key for n in names if n.probe == "rate" and not rulebook.profile.agents[n.name].optional)
 
+    @property
+    def wakes(self) -> float:
+        return min(self.goals.circuit.wakes, self.conditions.wakes)
+
     def probe(self, labels: Iterable[str], *, armed: bool) -> dict[str, bool | None]:
         """What tactics are told of these goals."""
         values = {}

@@ -27,8 +27,8 @@ class Knowledge:
         used = {name.key for expression in rulebook.expressions() for name in expression.names()}
         self._required = [name for name, agent in agents.items() if not agent.optional]
         self._rates = [(f"rate({name})", name) for name in agents if f"rate({name})" in used]
-        #: Whether any condition is about rates or ages.
-        self.timed = any(f"{probe}({name})" in used for probe in ("rate", "age") for name in agents)
+        #: Whether any condition is about rates, and whether any is about ages.
+        self.rated, self.aged = (any(f"{probe}({name})" in used for name in agents) for probe in ("rate", "age"))
         # The default stop asks whether an optional agent has ever reported.
         self._ages = [(f"age({name})", name) for name in agents if f"age({name})" in used or agents[name].optional]
 

@@ -32,9 +32,8 @@ class Loop:
         self.guard = Guard(rulebook.profile.guard, _SOURCE)
         self._actuator = actuator
 
-    def sample(self, t: float, agent: str, message: Any) -> bool:
-        """Takes an agent's message, and says whether it is news."""
-        return self.monitor.sample(t, agent, message, stamp_of(message))
+    def sample(self, t: float, agent: str, message: Any) -> None:
+        self.monitor.sample(t, agent, message, stamp_of(message))
 
     def react(self, t: float) -> list[Event]:
         """Runs news through before the next tick. Call it after all messages that arrive at one time."""

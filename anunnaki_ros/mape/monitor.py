@@ -130,11 +130,18 @@ class Monitor:
         return Observation(tick, t, pulses, self._writer.trail(tick))
 
     def pulses(self, t: float, *, of_all: bool) -> Mapping[str, Pulse]:
-        pulses = self._pulses = self._pulses.copy()
-        for name in self._feeds if of_all else self._touched:
-            pulses[name] = self._feeds[name].pulse(t)
-        self._touched.clear()
-        return pulses
+        """The same mapping as before, if none has changed."""
+        touched = self._touched
+        if of_all:
+            for name, feed in self._feeds.items():
+                if feed.arrivals and t - feed.arrivals[-1] > RATE_WINDOW:  # only then does a rate fall by itself
+                    touched.add(name)
+        if touched:
+            pulses = self._pulses = self._pulses.copy()
+            for name in touched:
+                pulses[name] = self._feeds[name].pulse(t)
+            touched.clear()
+        return self._pulses
 
     def _take(self, t: float, tick: Tick) -> None:
         """A second guard may be given permits before it has heard of the first, so it is told here."""
@@ -149,6 +156,7 @@ class Monitor:
             self._writer.note(self._t, {WATCHING: False})
             for feed in self._feeds.values():
                 feed.arrivals.clear()
+            self._touched.update(self._feeds)
 
     def catch_up(self, t: float) -> None:
         if self._away_since is not None:

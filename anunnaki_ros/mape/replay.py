@@ -10,6 +10,7 @@ from anunnaki_ros.logic.history import LONGEST_STEP
 from anunnaki_ros.mape.events import Event
 from anunnaki_ros.mape.guard import TICK_PERIOD
 from anunnaki_ros.mape.loop import Loop
+from anunnaki_ros.mape.messages import Pulse
 from anunnaki_ros.mape.monitor import Monitor
 from anunnaki_ros.mape.readings import Reading
 from anunnaki_ros.mape.rulebook import Rulebook
@@ -22,13 +23,14 @@ _LONGEST_REST = LONGEST_STEP - 2 * TICK_PERIOD
 
 
 class Rerun(Loop):
-    """The loop's events, sooner. No robot awaits a permit, so plan is asked only when it may have something to say."""
+    """The loop's events, sooner. No robot awaits a permit, so a stage is asked only if it may have something to say."""
 
     def __init__(self, rulebook: Rulebook) -> None:
         super().__init__(rulebook)
         self._line = DirectWriter()
         self.monitor = Monitor(rulebook.profile.agents, "", self._line)
         self._line.steps.append((0.0, dict(self.monitor.values)))
+        self._pulses: Mapping[str, Pulse] = {}
         self._timing: Mapping[str, Any] = {}
         self._silent: Sequence[str] = ()
         self._rests_until = -math.inf
@@ -40,11 +42,15 @@ class Rerun(Loop):
     def react(self, t: float, *, ticked: bool = False) -> list[Event]:
         analyze, knowledge, line = self.analyze, self.knowledge, self._line
         awake = ticked and t >= self._rests_until
-        if knowledge.timed or awake or not analyze.armed:
+        attentive, earlier = awake or not analyze.armed, self._timing
+        if attentive or knowledge.rated or knowledge.aged:
             pulses = self.monitor.pulses(t, of_all=ticked)
-            self._timing = knowledge.timing(t, pulses)
-            if awake or not analyze.armed:
+            if attentive or knowledge.aged or pulses is not self._pulses:
+                self._pulses, self._timing = pulses, knowledge.timing(t, pulses)
+            if attentive:
                 self._silent = knowledge.silent(pulses)
+        if not (line.steps or attentive) and self._timing == earlier and t < analyze.compiled.wakes:
+            return []
         steps, line.steps = line.steps, []
         news, _, events = analyze.follow(t, steps, self._timing, self._silent, False)
         if not (news or awake):
@@ -62,7 +68,8 @@ def replay(readings: Iterable[Reading], loop: Loop, ticked: Callable[[float], ob
     for t, stamp, fed in readings:
         if t / TICK_PERIOD >= ticks:
             last = math.floor(t / TICK_PERIOD)
-            for number in (last,) if last == ticks else (*range(ticks, min(last, ticks + most)), last):
+            skips = last - ticks > most + 2 * LONGEST_STEP / TICK_PERIOD  # so much that every stage sees a jump
+            for number in (*range(ticks, ticks + most), last) if skips else range(ticks, last + 1):
                 yield from loop.tick(now := min(number * TICK_PERIOD, t))
                 if ticked:
                     ticked(now)

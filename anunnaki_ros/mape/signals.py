@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
 
@@ -112,8 +113,20 @@ def _fields(message: Any) -> list[str]:
     return [name for name in names if name.islower() and name[0] != "_" and _get(message, name) is not _ABSENT]
 
 
+@lru_cache(maxsize=1024)
+def _shortcut(path: tuple[str, ...]) -> Callable[[Any], Any] | None:
+    """The whole way at once, unless its end could be an attribute of a number, which is no field."""
+    return None if hasattr(float, path[-1]) else attrgetter(".".join(path))
+
+
 def field(message: Any, *path: str) -> Any:
     """`message.a.b`; of a list of messages, that field of each."""
+    if type(message) is not dict and (reach := _shortcut(path)):
+        try:
+            if type(value := reach(message)) is float:
+                return value
+        except AttributeError:
+            pass
     for name in path:
         kind = type(message)
         value = message.get(name) if kind is dict else getattr(message, name, None)

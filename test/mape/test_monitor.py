@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,6 +18,12 @@ MESSAGE = {
     "percentage": 8.0,
     "image": [0] * 1000,
 }
+
+
+def as_object(value):
+    if type(value) is dict:
+        return SimpleNamespace(**{name: as_object(each) for name, each in value.items()})
+    return [as_object(each) for each in value] if type(value) is list else value
 
 
 @pytest.fixture
@@ -64,7 +71,7 @@ def read(monitor, message):
     ids=str,
 )
 def test_signals(monitor, signal, expected):
-    assert read(monitor(signal), MESSAGE) == expected
+    assert read(monitor(signal), MESSAGE) == read(monitor(signal), as_object(MESSAGE)) == expected
 
 
 @pytest.mark.parametrize(
@@ -72,6 +79,7 @@ def test_signals(monitor, signal, expected):
     [
         ("msg.pose.positon.x", "did you mean 'position'"),
         ("msg.text.upper", "no field 'upper'"),
+        ("msg.percentage.real", "no field 'real'"),
         ("msg.pose", "position, orientation"),
         ("msg.image", "more than 256"),
         ("nearest_range(msg, -30, 30)", "radians"),
@@ -79,9 +87,10 @@ def test_signals(monitor, signal, expected):
     ],
 )
 def test_a_signal_that_does_not_fit_is_unknown_and_says_why(monitor, signal, said):
-    subject = monitor(signal)
-    assert read(subject, MESSAGE) is None
-    assert said in subject.observe(0.0).agents["a"].problem
+    for message in (MESSAGE, as_object(MESSAGE)):
+        subject = monitor(signal)
+        assert read(subject, message) is None
+        assert said in subject.observe(0.0).agents["a"].problem
 
 
 @pytest.mark.report("ROBOTIS-GIT/turtlebot3#631")
