@@ -12,6 +12,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+from anunnaki_ros.files import shipped
 from anunnaki_ros.files.problems import InputError, Place, Report
 from anunnaki_ros.files.sources import Sources
 from anunnaki_ros.files.xml import parse_xml
@@ -31,7 +32,8 @@ def main(arguments: Namespace) -> int:
     if not 0 < arguments.seconds <= 86_400:
         raise Place("--seconds").error("it must be above 0, and at most a day")
     sources, report = Sources(), Report()
-    contents = {path: sources.read(path) for path in arguments.files}  # a file that cannot be read is unusable input
+    paths = [shipped.find(str(each), "config", "models", "sim/scenarios", "sim/worlds") for each in arguments.files]
+    contents = {path: sources.read(path) for path in paths}  # a file that cannot be read is unusable input
     graphs, rulebooks, tactic_files, foreign = [], [], [], []
     try:
         for path, data in contents.items():

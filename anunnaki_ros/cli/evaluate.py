@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from anunnaki_ros.files import shipped
 from anunnaki_ros.files.problems import Place, Report, suggest
 from anunnaki_ros.files.sources import Sources, read_bytes
 from anunnaki_ros.files.yaml import is_yaml
@@ -52,6 +53,7 @@ def main(arguments: Namespace) -> int:
 
 def load_model(path: Path, report: Report) -> tuple[GoalGraph, Rulebook | None]:
     """A goal model in any format, or a profile's."""
+    path = shipped.find(str(path), "config")
     if is_yaml(path) and not is_foreign(read_bytes(path), path):
         rulebook = load_rulebook(path)
         return rulebook.graph, rulebook

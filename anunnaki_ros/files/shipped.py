@@ -14,11 +14,11 @@ def share() -> Path:
     return next(folder for folder in folders if (folder / "package.xml").is_file())
 
 
-def find(name: str, folder: str) -> Path:
-    """The user's own YAML file, or the one of that name in a folder of the package's."""
+def find(name: str, *folders: str) -> Path:
+    """The user's own file, or the YAML file of that name in the first of the package's folders that has one."""
     if Path(name).is_file() or Path(name).suffix:
         return Path(name)
-    shipped = {path.stem: path for path in (share() / folder).glob("*.yaml")}
+    shipped = {path.stem: path for folder in folders[::-1] for path in (share() / folder).glob("*.yaml")}
     if name not in shipped:
         raise Place(name).error(
             "neither a file nor the name of one that comes with the package", suggest(name, shipped)

@@ -121,6 +121,15 @@ def test_tactics_are_checked_against_the_models_named_with_them(anunnaki):
     assert (status, "no goal model has an element 'G2'" in err) == (1, True)
 
 
+def test_what_comes_with_the_package_is_known_by_its_name(anunnaki, tmp_path):
+    state, rover = write(tmp_path, "s.json", "{}"), ROOT / "config/rover.yaml"
+    assert anunnaki("check", "relaxed", "dust", "site", "weather") == (0, "", "")
+    assert anunnaki("eval", "rover", "--state", state) == anunnaki("eval", rover, "--state", state)
+    assert anunnaki("draw", "rover", "-o", tmp_path / "rover.svg")[0] == 0
+    status, _, err = anunnaki("check", "rovr")
+    assert (status, "did you mean 'rover'" in err) == (2, True)
+
+
 def test_changed_evidence_is_an_error(anunnaki, tmp_path):
     write(tmp_path, "proof.txt", "edited")
     model = '<gsn version="1" module="M"><goal id="G"><solution id="S" evidence="proof.txt" sha256="00"/></goal></gsn>'

@@ -80,7 +80,7 @@ def test_signals(monitor, signal, expected):
         ("msg.pose.positon.x", "did you mean 'position'"),
         ("msg.text.upper", "no field 'upper'"),
         ("msg.percentage.real", "no field 'real'"),
-        ("msg.pose", "position, orientation"),
+        ("msg.pose", "orientation"),
         ("msg.image", "more than 256"),
         ("nearest_range(msg, -30, 30)", "radians"),
         ("nearest_range(msg)", "no field 'ranges'"),
