@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -113,10 +114,11 @@ class DefaultStop:
         if lasted(self._clear_since, SETTLE, now):
             self.reason, self._gap, self._clear_since, self._recent = "", None, None, True
 
-    @property
-    def at_rest(self) -> bool:
-        """Whether it counts no time. That of a grace is the tactics' to tell."""
-        return self._holding_since is None or not (self.reason or self._recent)
+    def rest(self, now: float) -> float:
+        """Seconds until a time that it counts is up. That of a grace is the tactics' to tell."""
+        if self._holding_since is None or not (self.reason or self._recent):
+            return math.inf
+        return 0.0 if self.reason or self._free_since is None else self._free_since + RELAPSE - now
 
     def misses_only_optional(self, agents: Mapping[str, Agent]) -> bool:
         return bool(self.missing) and all(agents[agent_of(key)].optional for key in self.missing)

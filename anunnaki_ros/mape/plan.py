@@ -89,14 +89,14 @@ class Plan:
         return Decision(self._permit(analysis.t), situation.jobs.open(), situation.knobs.held()), events
 
     @property
-    def at_rest(self) -> bool:
-        """Whether, after a step in which nothing happened, nothing will until a fact changes."""
+    def rest(self) -> float:
+        """After a step in which nothing happened, the seconds for which nothing will unless a fact changes."""
         now, tactics = self._situation.now, self.rulebook.tactics
         for name, run in self.runs.items():
             if run.busy or run.phase == "undoing" or (run.quiet_since is not None and name not in self._latched):
-                return False
+                return 0.0
         due = all(lasted(since, tactics[name].sustained, now) for name, since in self._triggered.items())
-        return due and self._default.at_rest
+        return self._default.rest(now) if due else 0.0
 
     def reset(self) -> tuple[bool, str]:
         """An operator's reset, and the answer to give. If a stop's trigger still holds, nothing changes."""

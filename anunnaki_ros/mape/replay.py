@@ -58,7 +58,7 @@ class Rerun(Loop):
         analysis = analyze.tell(self.guard.tick(t), t)
         timing = knowledge.timing(t, self.monitor.pulses(t, of_all=False))
         done = self._act(analysis._replace(values={**analysis.values, **timing}))
-        self._rests_until = t + _LONGEST_REST if not (news or done) and self.plan.at_rest else -math.inf
+        self._rests_until = -math.inf if news or done else t + min(self.plan.rest - TICK_PERIOD, _LONGEST_REST)
         return events + done
 
 
