@@ -117,7 +117,8 @@ def _scatter(findings: Findings, axes: Any) -> None:
     values = np.array([findings.space.context(genome).vector[gene] for genome in findings.genomes])
     for category, name in enumerate(findings.categories.names):
         chosen, marker = findings.members(category), "o^sDv"[category % 5]
-        axes.errorbar(values[chosen], drops[chosen], errors[chosen], fmt=marker, label=literal(name))
+        colour = {0: "tab:blue", len(findings.categories.names) - 1: "tab:red"}.get(category, "tab:orange")
+        axes.errorbar(values[chosen], drops[chosen], errors[chosen], fmt=marker, color=colour, label=literal(name))
     parameter = EFFECTS[findings.space.effect].parameters[gene].name
     axes.set(title=findings.space.effect, xlabel=parameter, ylabel="recall lost")
     axes.legend()
