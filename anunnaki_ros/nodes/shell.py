@@ -46,8 +46,9 @@ class Shell(Node):
         # Without parameter services, nobody can change a running stage's settings, and its executor has less to watch.
         with transport_for(traffic):
             super().__init__(name, start_parameter_services=tunable)
-        for handler in list(self.waitables):  # for the QoS events of rclpy's own topics; each slows every wake-up
-            self.remove_waitable(handler)
+        for own in (*self.publishers, *self.subscriptions):  # rclpy's, whose handlers of QoS events slow every wake-up
+            while own.event_handlers:
+                self.remove_waitable(own.event_handlers.pop())
         self.source = uuid.uuid4().hex[:8]  # tells this run of the node from any other
         self.failed = False
         self.beats = 0
