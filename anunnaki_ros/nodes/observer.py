@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -76,8 +77,17 @@ def by_name(array: DiagnosticArray) -> dict[str, dict[str, str]]:
     }
 
 
+def _reserve_stdout() -> None:
+    """Fast DDS logs to standard output, where only a command's answer belongs. From now on that goes to stderr."""
+    if (first := sys.__stdout__) and sys.stdout is first:
+        first.flush()
+        sys.stdout = os.fdopen(os.dup(1), "w", 1, first.encoding, first.errors)
+        os.dup2(2, 1)
+
+
 @contextmanager
 def observing(namespace: str = "", traffic: Traffic = "any") -> Iterator[Observer]:
+    _reserve_stdout()
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     with transport_for(traffic):

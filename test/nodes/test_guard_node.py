@@ -1,3 +1,4 @@
+import json
 import math
 import signal
 import subprocess
@@ -103,6 +104,26 @@ def test_however_run_ends_the_last_command_is_a_zero_and_no_node_is_left(robot, 
     robot.until(lambda: not any(map(alive, nodes)))
     robot.until(lambda: robot.base[-1] == Twist())
     assert run.wait(10) == (0 if ending == signal.SIGINT else -ending)
+
+
+@pytest.mark.parametrize("composed", [False, True])
+def test_every_node_ends_cleanly(robot, suite, profile, log, composed):
+    children = suite(profile(), composed=composed)
+    robot.drive()
+    robot.moves_at(1)
+    children.end()
+    assert ({child.returncode for child in children.values()}, "Traceback" in log.read_text()) == ({0}, False)
+
+
+def test_what_dds_prints_stays_out_of_a_commands_answer(robot, suite, profile, tmp_path, monkeypatch):
+    """Fast DDS logs to standard output, as it does of a dead node's port, or here of a profile that is not there."""
+    suite(profile())
+    robot.drive()
+    robot.moves_at(1)
+    for name in ("FASTRTPS", "FASTDDS"):
+        monkeypatch.setenv(f"{name}_DEFAULT_PROFILES_FILE", str(tmp_path / "gone.xml"))
+    status, out, err = robot.runs("query")
+    assert (status, json.loads(out)["values"]["ok.ok"], "XMLPARSER" in err) == (0, True, True)
 
 
 def test_a_second_suite_stops_the_robot(robot, suite, profile):
