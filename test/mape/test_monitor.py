@@ -1,11 +1,11 @@
 import math
-from types import SimpleNamespace
 
 import pytest
 
 from anunnaki_ros.mape.messages import Tick
 from anunnaki_ros.mape.monitor import Monitor
 from anunnaki_ros.mape.profile import read_profile
+from anunnaki_ros.mape.signals import _with_attributes
 
 from support import write_profile
 
@@ -18,12 +18,6 @@ MESSAGE = {
     "percentage": 8.0,
     "image": [0] * 1000,
 }
-
-
-def as_object(value):
-    if type(value) is dict:
-        return SimpleNamespace(**{name: as_object(each) for name, each in value.items()})
-    return [as_object(each) for each in value] if type(value) is list else value
 
 
 @pytest.fixture
@@ -71,7 +65,7 @@ def read(monitor, message):
     ids=str,
 )
 def test_signals(monitor, signal, expected):
-    assert read(monitor(signal), MESSAGE) == read(monitor(signal), as_object(MESSAGE)) == expected
+    assert read(monitor(signal), MESSAGE) == read(monitor(signal), _with_attributes(MESSAGE)) == expected
 
 
 @pytest.mark.parametrize(
@@ -80,17 +74,18 @@ def test_signals(monitor, signal, expected):
         ("msg.pose.positon.x", "did you mean 'position'"),
         ("msg.text.upper", "no field 'upper'"),
         ("msg.percentage.real", "no field 'real'"),
-        ("msg.pose", "orientation"),
+        ("msg.pose", "position, orientation"),
         ("msg.image", "more than 256"),
         ("nearest_range(msg, -30, 30)", "radians"),
         ("nearest_range(msg)", "no field 'ranges'"),
     ],
 )
 def test_a_signal_that_does_not_fit_is_unknown_and_says_why(monitor, signal, said):
-    for message in (MESSAGE, as_object(MESSAGE)):
+    # An object's fields are listed in alphabetical order.
+    for message, words in ((MESSAGE, said), (_with_attributes(MESSAGE), ", ".join(sorted(said.split(", "))))):
         subject = monitor(signal)
         assert read(subject, message) is None
-        assert said in subject.observe(0.0).agents["a"].problem
+        assert words in subject.observe(0.0).agents["a"].problem
 
 
 @pytest.mark.report("ROBOTIS-GIT/turtlebot3#631")
