@@ -48,7 +48,7 @@ class Bench:
     def __init__(self, stack):
         os.environ.update(stack.enter_context(private_domain()), ROS_HOME=stack.enter_context(TemporaryDirectory()))
         self.stack, self.folder = stack, Path(os.environ["ROS_HOME"])
-        self.observer = stack.enter_context(observing())
+        self.observer = stack.enter_context(observing(plain=True))
         self.streams, self.chance = {}, Random(0)
         self._due = defaultdict(lambda: time.perf_counter() + self.chance.random() / RATE)
 

@@ -1,22 +1,27 @@
-"""How many frames of a 640x480 camera at 30 Hz fail to reach our nodes, beside a best-effort driver on plain Fast DDS.
+"""How many frames of a 640x480 camera at 30 Hz fail to reach our nodes, beside a node on plain Fast DDS.
 
 The stages, the guard and the weather node run. The monitor's figure is the rate that it measures, and the weather
-node's is the count of frames that come out of it again.
+node's is the count of frames that come out of it again. The peer subscribes best effort. `net.core.rmem_max` must be
+4194304 or more.
 """
 
 import json
 import os
+import re
 import signal
 import statistics
 import sys
 import time
+from collections import Counter
 from contextlib import ExitStack, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 import cv2
 import numpy as np
 from sensor_msgs.msg import Image
+from tables import head, row
 
 from anunnaki_ros.files import shipped
 from anunnaki_ros.nodes import bringup, camera, shell, topics
@@ -25,15 +30,14 @@ from anunnaki_ros.nodes.observer import observing
 from anunnaki_ros.nodes.processes import private_domain, running
 
 FPS, SECONDS = 30, 30
-CASES = {
-    "Our camera node": ("ours", {}),
-    "A reliable driver on plain Fast DDS": ("reliable", {}),
-    "A best-effort driver with `config/fastdds.xml`": (
-        "best-effort",
-        {"FASTRTPS_DEFAULT_PROFILES_FILE": str(shipped.share() / "config/fastdds.xml")},
-    ),
-    "A best-effort driver on plain Fast DDS": ("best-effort", {}),
+DRIVERS = {
+    "ours": "Our camera node",
+    "reliable": "A reliable driver on plain Fast DDS",
+    "best-effort": "A best-effort driver on plain Fast DDS",
 }
+#: Bytes: the usual `net.core.rmem_max`, which our nodes are held to by asking for no more.
+USUAL = 212992
+HEARD = {"image_weather": topics.IMAGES, "camera/image_raw": topics.SENSOR}
 
 
 def spin(observer, seconds):
@@ -42,27 +46,28 @@ def spin(observer, seconds):
         observer.spin_once(0.05)
 
 
-def losses(video, kind, environment):
+def losses(video, kind, variables):
     weather = bringup.Process("weather", remappings=(("image", "camera/image_raw"),))
     with ExitStack() as stack:
         os.environ.update(stack.enter_context(private_domain()))
         stages = [process for process in bringup.assurance("rover") if not process.node]
-        stack.enter_context(running([*stages, weather], stack.enter_context(TemporaryFile())))
+        plan = [replace(process, variables=variables) for process in (*stages, weather)]
+        stack.enter_context(running(plan, stack.enter_context(TemporaryFile())))
         command = [sys.executable, __file__, kind, "--ros-args", "-p", f"source:={video}", "-p", "loop:=true"]
-        driver = start_child(command, os.environ | environment, signal.SIGTERM)
+        driver = start_child(command, os.environ, signal.SIGTERM)
         stack.callback(driver.wait)
         stack.callback(driver.terminate)
-        observer, frames, rates = stack.enter_context(observing()), [], []
-        observer.node.create_subscription(
-            Image, "image_weather", lambda data: frames.append(1), topics.IMAGES, raw=True
-        )
+        observer, frames, rates = stack.enter_context(observing(plain=True)), Counter(), []
+        for topic, qos in HEARD.items():
+            observer.node.create_subscription(Image, topic, lambda _, key=topic: frames.update([key]), qos, raw=True)
         spin(observer, 10)
         frames.clear()
         started = time.monotonic()
         while time.monotonic() - started < SECONDS:
             spin(observer, 1)
             rates.append(json.loads(observer.call("query", 5)[1])["values"]["rate(camera)"] or 0)
-        return [1 - rate / FPS for rate in (statistics.mean(rates), len(frames) / (time.monotonic() - started))]
+        seconds = time.monotonic() - started
+        return [1 - rate / FPS for rate in (statistics.mean(rates), *(frames[topic] / seconds for topic in HEARD))]
 
 
 def main():
@@ -73,9 +78,12 @@ def main():
         for frame in range(60 * FPS):
             writer.write(np.full((480, 640, 3), 100 + frame % 100, np.uint8))
         writer.release()
-        print("| Publisher | Lost at the monitor | Lost through the weather node |\n|---|---|---|")
-        for name, case in CASES.items():
-            print(f"| {name} |", " | ".join(f"{max(loss, 0):.1%}" for loss in losses(video, *case)), "|", flush=True)
+        profile = (shipped.share() / "config/fastdds-localhost.xml").read_text()
+        (usual := Path(folder, "usual.xml")).write_text(re.sub(r"(?<=<receiveBufferSize>)\d+", str(USUAL), profile))
+        head("Publisher", "`rmem_max`", "Lost at the monitor", "Through the weather node", "At the peer")
+        for kind, name in DRIVERS.items():
+            for limit, variables in (("Usual", {"FASTRTPS_DEFAULT_PROFILES_FILE": str(usual)}), ("4 MB", {})):
+                row(name, limit, *(f"{max(loss, 0):.1%}" for loss in losses(video, kind, variables)))
 
 
 if __name__ == "__main__":
@@ -84,5 +92,5 @@ if __name__ == "__main__":
     else:  # the driver, in a process of its own
         topics.IMAGES = topics.SENSOR if sys.argv[1] == "best-effort" else topics.IMAGES
         if sys.argv[1] != "ours":  # another's driver does not choose our settings by itself
-            shell.transport_for = nullcontext
+            shell.over_udp = shell.confined_by_profile = nullcontext
         sys.exit(camera.main())

@@ -57,7 +57,7 @@ def main():
         peer = start_child([sys.executable, __file__, "bare"], os.environ, signal.SIGKILL)
         stack.callback(peer.wait)
         stack.callback(peer.kill)
-        observer, answers = stack.enter_context(observing()), []
+        observer, answers = stack.enter_context(observing(plain=True)), []
         for kind, topic in ((DiagnosticArray, "detector/trust"), (Int32, "bare/category")):
             observer.node.create_subscription(
                 kind, topic, lambda data: answers.append(time.perf_counter()), 1, raw=True

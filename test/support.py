@@ -23,6 +23,7 @@ from anunnaki_ros.mape.rulebook import load_rulebook
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "test" / "examples"
 ANUNNAKI = str(Path(sys.executable).with_name("anunnaki"))
+ALWAYS = '<goal id="G" utility="true"/>'
 
 
 def outside_bag(name):

@@ -8,10 +8,8 @@ import numpy as np
 import pytest
 
 from plugin_support import install_example
-from support import ANUNNAKI, ROOT, value_agents, write, write_profile
+from support import ALWAYS, ANUNNAKI, ROOT, value_agents, write, write_profile
 from vision_support import answering, card, save
-
-ALWAYS = '<goal id="G" utility="true"/>'
 
 
 @pytest.fixture(scope="module")

@@ -35,8 +35,6 @@ FRAME_WIDTH = 480
 
 
 class DashboardPart(Part):
-    hears_sensors = True
-
     def __init__(self, node: Host) -> None:
         super().__init__(node)
         os.nice(NICENESS)

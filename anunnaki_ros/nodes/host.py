@@ -41,8 +41,6 @@ INNER = (Observation, State, Analysis, Decision, Outcomes)
 class Part:
     """A stage, the guard or the recorder."""
 
-    hears_sensors = False
-
     def __init__(self, node: Host) -> None:
         self.node = node
         self.heard = -SILENCE
@@ -66,7 +64,7 @@ class Host(Shell):
     def __init__(self, name: str, *parts: type[Part]) -> None:
         self._composed = len(parts) > 1
         self._handlers: dict[type, list[Callable[[Any], None]]] = defaultdict(list)
-        super().__init__(name, traffic="any" if any(part.hears_sensors for part in parts) else "small")
+        super().__init__(name)
         self._keepers: dict[str, Keeper[Any]] = {}
         self._locks: list[Any] = []
         self._events: Any = None

@@ -23,8 +23,6 @@ BACKLOG = 0.2
 
 
 class MonitorPart(Part):
-    hears_sensors = True
-
     def __init__(self, node: Host) -> None:
         super().__init__(node)
         self._agents = node.profile.agents

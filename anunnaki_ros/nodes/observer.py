@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import rclpy
@@ -19,7 +19,7 @@ from std_srvs.srv import Trigger
 from anunnaki_ros.files.problems import Place
 from anunnaki_ros.mape.events import Event
 from anunnaki_ros.nodes import topics
-from anunnaki_ros.nodes.transport import Traffic, transport_for
+from anunnaki_ros.nodes.transport import over_udp
 
 
 class Observer:
@@ -86,11 +86,12 @@ def _reserve_stdout() -> None:
 
 
 @contextmanager
-def observing(namespace: str = "", traffic: Traffic = "any") -> Iterator[Observer]:
+def observing(namespace: str = "", *, plain: bool = False) -> Iterator[Observer]:
+    """A `plain` one stands in for a robot, and so leaves Fast DDS as it comes."""
     _reserve_stdout()
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-    with transport_for(traffic):
+    with nullcontext() if plain else over_udp():
         node = rclpy.create_node(
             f"anunnaki_{os.getpid()}", context=context, namespace=namespace, start_parameter_services=False
         )

@@ -22,7 +22,7 @@ TOLERANT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 #: For a topic on which every node reports.
 CROWD = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
 SENSOR = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
-#: Reliable: sent best effort, most large frames overflow Fast DDS's shared memory and are lost.
+#: Reliable: sent best effort, large frames overflow a subscriber's socket and are lost.
 IMAGES = QoSProfile(depth=5)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LOG = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)

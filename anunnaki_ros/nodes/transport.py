@@ -1,24 +1,47 @@
-"""Fast DDS's settings for our own nodes, so that they outlast each other's crashes."""
+"""Keeps our nodes off Fast DDS's shared memory, where a send can block and a crash can cut a link for good."""
 
 from __future__ import annotations
 
-import fcntl
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Literal
+
+from rclpy.utilities import get_rmw_implementation_identifier
 
 from anunnaki_ros.files import shipped
 
-#: Whether a node hears small messages only, sends frames, or may hear anything.
-Traffic = Literal["small", "frames", "any"]
-_FILES = {"small": "fastdds-loop.xml", "frames": "fastdds.xml"}
 _PROFILES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
-#: Whoever listens on a port in shared memory locks such a file, and removes it at an orderly end.
-_SHARED_MEMORY, _PORT_LOCKS = Path("/dev/shm"), "fast*_port*_el"
-#: Of the ports that are left so, how many are avoided. Fast DDS tries 100 before it gives up.
-_MOST_AVOIDED = 48
+#: Fast DDS reads these from the working folder, after ours.
+_LOCAL_PROFILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
+_RANGE, _LOCALHOST_ONLY = "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_LOCALHOST_ONLY"
+_ANYWHERE, _LOCALHOST, _LOOPBACK = "fastdds.xml", "fastdds-localhost.xml", "fastdds-loopback.xml"
+
+
+def over_udp() -> AbstractContextManager[None]:
+    """For making a node. Fast DDS reads its profile once, so the first node of a process decides for all."""
+    profile = _profile()
+    return _environment({_variable(): str(shipped.share() / "config" / profile)} if profile else {})
+
+
+def confined_by_profile() -> AbstractContextManager[None]:
+    """For `rclpy.init` in a process that has had no node, and makes its first `over_udp`.
+
+    Told to stay on this machine, ROS adds shared memory to any profile. So it is not told, and the profile sees to it.
+    """
+    profile = _profile()
+    confined = profile == _LOOPBACK or (profile == _LOCALHOST and not os.environ.get("ROS_STATIC_PEERS"))
+    return _environment({_RANGE: "SYSTEM_DEFAULT", _LOCALHOST_ONLY: ""} if confined else {})
+
+
+def _profile() -> str | None:
+    """None with another middleware, or where the user has set Fast DDS up."""
+    theirs = any(os.environ.get(name) for name in (*_PROFILES, "FASTDDS_BUILTIN_TRANSPORTS"))
+    if theirs or any(map(os.path.exists, _LOCAL_PROFILES)) or "fastrtps" not in get_rmw_implementation_identifier():
+        return None
+    if os.environ.get(_LOCALHOST_ONLY) == "1":
+        return _LOOPBACK
+    return _LOCALHOST if os.environ.get(_RANGE) == "LOCALHOST" else _ANYWHERE
 
 
 def _variable() -> str:
@@ -28,38 +51,12 @@ def _variable() -> str:
 
 
 @contextmanager
-def transport_for(traffic: Traffic) -> Iterator[None]:
-    """For the nodes that are made within the block."""
-    with _profile(traffic), _dead_ports_taken():
-        yield
-
-
-@contextmanager
-def _dead_ports_taken() -> Iterator[None]:
-    """Fast DDS misses the death of a listener that was neither waiting for a message nor handling one. Senders then
-    write to its memory for good, and whoever takes its port's number never hears them. So such ports look taken."""
-    with ExitStack() as stack:
-        dead = []
-        for path in _SHARED_MEMORY.glob(_PORT_LOCKS):
-            with suppress(OSError):  # its listener lives, or has just ended
-                fcntl.flock(file := stack.enter_context(path.open("rb")), fcntl.LOCK_SH | fcntl.LOCK_NB)
-                dead.append(file)
-        for file in sorted(dead, key=lambda file: -os.fstat(file.fileno()).st_mtime)[_MOST_AVOIDED:]:
-            file.close()
-        yield
-
-
-@contextmanager
-def _profile(traffic: Traffic) -> Iterator[None]:
-    """What was sent through shared memory to a process that then died stays in the sender's segment. In time that
-    leaves only gaps too small for a larger message, and the sender is mute for good. A user's own profile stands."""
-    theirs = any(os.environ.get(name) for name in (*_PROFILES, "FASTDDS_BUILTIN_TRANSPORTS"))
-    # The profile for frames has a UDP transport of its own, which Humble would not keep on loopback.
-    if theirs or traffic == "any" or (traffic == "frames" and os.environ.get("ROS_LOCALHOST_ONLY") == "1"):
-        yield
-        return
-    os.environ[name := _variable()] = str(shipped.share() / "config" / _FILES[traffic])
+def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
     try:
         yield
     finally:
-        del os.environ[name]
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)

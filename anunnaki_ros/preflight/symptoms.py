@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from anunnaki_ros.files import shipped
 from anunnaki_ros.files.problems import Place, Problem
 from anunnaki_ros.mape.profile import Agent
 from anunnaki_ros.mape.signals import Signal, SignalError
@@ -71,8 +70,7 @@ def of_signals(name: str, agent: Agent, stream: Stream) -> Iterator[Problem]:
 
 def of_loss(topic: str, place: Place, stream: Stream, *, best_effort: bool) -> Iterator[Problem]:
     if (lost := stream.lost) >= LOSS:
-        settings = shipped.share() / "config" / "fastdds.xml"
-        hint = f"have its driver publish reliably, or start it with FASTRTPS_DEFAULT_PROFILES_FILE={settings}"
+        hint = "have its driver publish reliably, or run `sudo sysctl net.core.rmem_max=4194304` and start again"
         hint = hint if best_effort else "the driver skips them, or its queue or the link is too small; lower its rate"
         yield Problem(place, f"by their stamps, {lost:.0%} of the frames on {topic} are lost", hint, not best_effort)
 

@@ -14,9 +14,8 @@ from anunnaki_ros.mape.rulebook import load_rulebook
 from anunnaki_ros.mape.trail import MOST_CHANGES, MOST_VALUES, TrailReader, TrailWriter
 from anunnaki_ros.mape.wire import typed
 
-from support import Bench, write
+from support import ALWAYS, Bench, write
 
-ALWAYS = '<goal id="G" utility="true"/>'
 CALLS = "".join(f'<call service="{name}" type="std_srvs/Trigger"/>' for name in ("one", "two", "three"))
 BUMPED = '<tactic id="bumped"><when>a</when><stop/></tactic>'
 

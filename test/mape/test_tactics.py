@@ -2,9 +2,8 @@ import pytest
 
 from anunnaki_ros.mape.guard import Velocity
 
-from support import Bench
+from support import ALWAYS, Bench
 
-ALWAYS = '<goal id="G" utility="true"/>'
 KNOBS = {"gap": {"parameter": "/planner/gap"}, "pace": {"parameter": "/planner/pace", "wins": "lowest"}}
 CALL = '<call service="{}" type="std_srvs/Trigger"/>'
 

@@ -15,9 +15,8 @@ from std_msgs.msg import String
 from anunnaki_ros.nodes import topics
 
 from plugin_support import install_example
-from support import ANUNNAKI, value_agents, write_profile
+from support import ALWAYS, ANUNNAKI, value_agents, write_profile
 
-ALWAYS = '<goal id="G" utility="true"/>'
 KNOBS = {
     **{
         name: {"parameter": f"/managed/{name}"}

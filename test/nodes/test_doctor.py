@@ -18,9 +18,8 @@ from anunnaki_ros.mape.profile import read_profile
 from anunnaki_ros.nodes import topics
 from anunnaki_ros.preflight import inference
 
-from support import ROOT, value_agents, write_profile
+from support import ALWAYS, ROOT, value_agents, write_profile
 
-ALWAYS = '<goal id="G" utility="true"/>'
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
@@ -112,7 +111,7 @@ def test_each_planted_fault_is_named_with_its_mend(robot, node, managed, tmp_pat
         r"messages on late are 20\.\d+ s old",
         r"QoS, /base hears nothing from /anunnaki_\d+ on /sonar: Best effort",
         r"QoS, /base hears nothing from the guard on /cmd_vel: Volatile",
-        r"(5\d|6\d)% of the frames on camera are lost.*fastdds.xml",
+        r"(5\d|6\d)% of the frames on camera are lost.*net.core.rmem_max=4194304",
         r"detector cannot use /camera: .*bayer_rggb8",
         r"cmd_vel_in is used as geometry_msgs/msg/TwistStamped by /planner_of_paths.*stamped: true",
         r"/teleop publishes on /cmd_vel, which reaches the base around the guard \| remap its /cmd_vel to /cmd_vel_in",

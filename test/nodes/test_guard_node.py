@@ -116,7 +116,7 @@ def test_every_node_ends_cleanly(robot, suite, profile, log, composed):
 
 
 def test_what_dds_prints_stays_out_of_a_commands_answer(robot, suite, profile, tmp_path, monkeypatch):
-    """Fast DDS logs to standard output, as it does of a dead node's port, or here of a profile that is not there."""
+    """Fast DDS logs to standard output, as it does here of a profile that is not there."""
     suite(profile())
     robot.drive()
     robot.moves_at(1)

@@ -15,9 +15,7 @@ from anunnaki_ros.files.problems import Report
 from anunnaki_ros.nodes import topics
 from anunnaki_ros.nodes.interfaces import interface
 
-from support import ANUNNAKI, EXAMPLES, kaos, outside_bag, value_agents, write, write_profile
-
-ALWAYS = '<goal id="G" utility="true"/>'
+from support import ALWAYS, ANUNNAKI, EXAMPLES, kaos, outside_bag, value_agents, write, write_profile
 
 
 @pytest.mark.report("nasa/ogma#592")

@@ -227,22 +227,6 @@ def test_a_stop_that_a_stalled_rig_has_yet_to_hear_is_late_and_not_missing(domai
     assert ["not within" in why for why in trial.failures] == [True]
 
 
-def test_a_new_node_keeps_off_the_shared_memory_ports_of_a_killed_one(spawn):
-    """A sender may not have noticed the death, and then whoever takes such a port never hears it."""
-
-    def ports():
-        node = spawn(sys.executable, "-m", "anunnaki_ros.nodes", "model_manager", stderr=subprocess.PIPE, text=True)
-        with node.stderr:
-            assert any("runs on" in line for line in node.stderr)
-            files = [os.path.realpath(each) for each in Path(f"/proc/{node.pid}/fd").iterdir()]
-            node.kill()
-        node.wait()
-        return {file for file in files if "_port" in file and file.endswith("_el")}
-
-    first, second = ports(), ports()
-    assert (len(first) == len(second) > 0, first & second) == (True, set())
-
-
 @pytest.mark.alone
 def test_a_short_campaign():
     """How soon the base is told is a matter for the long one, on a machine that does nothing else."""

@@ -210,5 +210,5 @@ class Rig:
 def rigged(layout: Layout, log: IO[bytes] | None) -> Iterator[Rig]:
     """A new suite round a new rig."""
     with ExitStack() as stack:
-        observer = stack.enter_context(observing(traffic="frames"))
+        observer = stack.enter_context(observing(plain=True))
         yield Rig(observer, layout, stack.enter_context(running(layout.plan(), log)))
