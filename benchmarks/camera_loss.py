@@ -21,9 +21,11 @@ from tempfile import TemporaryDirectory, TemporaryFile
 import cv2
 import numpy as np
 from sensor_msgs.msg import Image
+from std_msgs.msg import String
 from tables import head, row
 
 from anunnaki_ros.files import shipped
+from anunnaki_ros.mape.events import Batch
 from anunnaki_ros.nodes import bringup, camera, shell, topics
 from anunnaki_ros.nodes.children import start_child
 from anunnaki_ros.nodes.observer import observing
@@ -51,23 +53,26 @@ def losses(video, kind, variables):
     with ExitStack() as stack:
         os.environ.update(stack.enter_context(private_domain()))
         stages = [process for process in bringup.assurance("rover") if not process.node]
-        plan = [replace(process, variables=variables) for process in (*stages, weather)]
+        plan = [replace(process, environment=variables) for process in (*stages, weather)]
         stack.enter_context(running(plan, stack.enter_context(TemporaryFile())))
         command = [sys.executable, __file__, kind, "--ros-args", "-p", f"source:={video}", "-p", "loop:=true"]
         driver = start_child(command, os.environ, signal.SIGTERM)
         stack.callback(driver.wait)
         stack.callback(driver.terminate)
-        observer, frames, rates = stack.enter_context(observing(plain=True)), Counter(), []
+        observer, frames, rates, log = stack.enter_context(observing(plain=True)), Counter(), [], []
         for topic, qos in HEARD.items():
             observer.node.create_subscription(Image, topic, lambda _, key=topic: frames.update([key]), qos, raw=True)
+        observer.node.create_subscription(String, topics.hop(Batch)[0], lambda text: log.append(text.data), topics.LOG)
         spin(observer, 10)
         frames.clear()
+        log.clear()
         started = time.monotonic()
         while time.monotonic() - started < SECONDS:
             spin(observer, 1)
             rates.append(json.loads(observer.call("query", 5)[1])["values"]["rate(camera)"] or 0)
         seconds = time.monotonic() - started
-        return [1 - rate / FPS for rate in (statistics.mean(rates), *(frames[topic] / seconds for topic in HEARD))]
+        heard = statistics.mean(rates), *(frames[topic] / seconds for topic in HEARD)
+        return [*(f"{max(1 - rate / FPS, 0):.1%}" for rate in heard), sum("lease has expired" in each for each in log)]
 
 
 def main():
@@ -80,10 +85,10 @@ def main():
         writer.release()
         profile = (shipped.share() / "config/fastdds-localhost.xml").read_text()
         (usual := Path(folder, "usual.xml")).write_text(re.sub(r"(?<=<receiveBufferSize>)\d+", str(USUAL), profile))
-        head("Publisher", "`rmem_max`", "Lost at the monitor", "Through the weather node", "At the peer")
+        head("Publisher", "`rmem_max`", "Lost at the monitor", "Past the weather node", "At the peer", "Lapsed leases")
         for kind, name in DRIVERS.items():
             for limit, variables in (("Usual", {"FASTRTPS_DEFAULT_PROFILES_FILE": str(usual)}), ("4 MB", {})):
-                row(name, limit, *(f"{max(loss, 0):.1%}" for loss in losses(video, kind, variables)))
+                row(name, limit, *losses(video, kind, variables))
 
 
 if __name__ == "__main__":
@@ -92,5 +97,5 @@ if __name__ == "__main__":
     else:  # the driver, in a process of its own
         topics.IMAGES = topics.SENSOR if sys.argv[1] == "best-effort" else topics.IMAGES
         if sys.argv[1] != "ours":  # another's driver does not choose our settings by itself
-            shell.over_udp = shell.confined_by_profile = nullcontext
+            shell.dds_settings = lambda **_: nullcontext()
         sys.exit(camera.main())

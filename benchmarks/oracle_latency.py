@@ -23,6 +23,7 @@ from anunnaki_ros.nodes.children import start_child
 from anunnaki_ros.nodes.interfaces import build
 from anunnaki_ros.nodes.observer import observing
 from anunnaki_ros.nodes.processes import private_domain, running
+from anunnaki_ros.nodes.transport import dds_settings
 from anunnaki_ros.rover.camera import Camera
 from anunnaki_ros.rover.scenario import read_world
 from anunnaki_ros.vision import images
@@ -37,8 +38,9 @@ def bare():
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(shipped.find("oracle", "models").with_suffix(".onnx"), options)
-    rclpy.init()
-    node = rclpy.create_node("bare")
+    with dds_settings(first=True):  # as ours: through plain shared memory, a large frame takes several tries
+        rclpy.init()
+        node = rclpy.create_node("bare")
     publisher = node.create_publisher(Int32, "bare/category", 1)
 
     def judge(frame):

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- fastdds.xml with what ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST means: no multicast, and this machine as the only peer. -->
+<!-- fastdds-udp.xml with what ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST means: no multicast, and no peer elsewhere. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- fastdds.xml with what ROS_LOCALHOST_ONLY=1 means: no interface but loopback. Humble's nodes are then found by
+<!-- fastdds-udp.xml with what ROS_LOCALHOST_ONLY=1 means: no interface but loopback. Humble's nodes are then found by
      multicast, and Jazzy's at their ports. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>

@@ -1,17 +1,25 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The suite's nodes load this by themselves: UDP alone, with room for a large frame. Fast DDS halves the buffer until
-     the kernel allows it, and this size is 16 times the kernel's usual limit. -->
+<!-- For a node that publishes frames; ours load it by themselves. It listens on UDP alone, and sends through shared
+     memory to those that listen there. Fast DDS's own segment of 512 KiB is smaller than one 640x480 frame. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
+    <transport_descriptor>
+      <transport_id>roomy_shared_memory</transport_id>
+      <type>SHM</type>
+      <segment_size>16777216</segment_size>
+    </transport_descriptor>
     <transport_descriptor>
       <transport_id>udp</transport_id>
       <type>UDPv4</type>
       <receiveBufferSize>3407872</receiveBufferSize>
     </transport_descriptor>
   </transport_descriptors>
-  <participant profile_name="udp_alone" is_default_profile="true">
+  <participant profile_name="large_images" is_default_profile="true">
     <rtps>
-      <userTransports><transport_id>udp</transport_id></userTransports>
+      <userTransports>
+        <transport_id>roomy_shared_memory</transport_id>
+        <transport_id>udp</transport_id>
+      </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
       <defaultUnicastLocatorList><locator><udpv4/></locator></defaultUnicastLocatorList>
     </rtps>

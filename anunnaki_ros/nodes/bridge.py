@@ -15,7 +15,7 @@ _DEPTH = 10
 
 class BridgeNode(Shell):
     def __init__(self) -> None:
-        super().__init__("bridge")
+        super().__init__("bridge", frames=True)
         links = list(filter(None, map(Link.parse, sys.argv[1:])))
         self._gazebo = GazeboLink(require_gazebo(), links)
         self._outputs = {}

@@ -34,7 +34,7 @@ def pipeline(settings: CameraSettings) -> str | None:
 
 class CameraNode(Shell):
     def __init__(self) -> None:
-        super().__init__("camera")
+        super().__init__("camera", frames=True)
         defaults = asdict(CameraSettings("/dev/video0"))
         self._settings = CameraSettings(**{name: self.setting(name, default) for name, default in defaults.items()})
         if pipeline(self._settings) and not cv2.videoio_registry.hasBackend(cv2.CAP_GSTREAMER):

@@ -25,7 +25,7 @@ NICENESS = 10
 
 class GazeboNode(BodyNode):
     def __init__(self) -> None:
-        super().__init__("gazebo")
+        super().__init__("gazebo", frames=True)
         self._heard = False
         scenario, gazebo = read_scenario(self.file_setting("scenario")), require_gazebo()
         self._script = GazeboBody(scenario)

@@ -19,7 +19,7 @@ from std_srvs.srv import Trigger
 from anunnaki_ros.files.problems import Place
 from anunnaki_ros.mape.events import Event
 from anunnaki_ros.nodes import topics
-from anunnaki_ros.nodes.transport import over_udp
+from anunnaki_ros.nodes.transport import dds_settings
 
 
 class Observer:
@@ -91,7 +91,7 @@ def observing(namespace: str = "", *, plain: bool = False) -> Iterator[Observer]
     _reserve_stdout()
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-    with nullcontext() if plain else over_udp():
+    with nullcontext() if plain else dds_settings(first=False):
         node = rclpy.create_node(
             f"anunnaki_{os.getpid()}", context=context, namespace=namespace, start_parameter_services=False
         )

@@ -26,7 +26,7 @@ from anunnaki_ros.mape.events import Batch, Event
 from anunnaki_ros.mape.wire import decode, encode
 from anunnaki_ros.nodes import topics
 from anunnaki_ros.nodes.ending import heed_signals, told_to_end
-from anunnaki_ros.nodes.transport import confined_by_profile, over_udp
+from anunnaki_ros.nodes.transport import dds_settings
 
 try:
     from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
@@ -42,9 +42,11 @@ _HEALTH_BEATS = 5
 
 
 class Shell(Node):
-    def __init__(self, name: str, *, tunable: bool = False) -> None:
-        # Without parameter services, nobody can change a running stage's settings, and its executor has less to watch.
-        with over_udp():
+    def __init__(self, name: str, *, tunable: bool = False, frames: bool = False) -> None:
+        """The one node of its process. `frames` says whether it publishes images."""
+        with dds_settings(first=True, frames=frames):
+            rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+            # Without parameter services, nobody can change a stage's settings, and its executor has less to watch.
             super().__init__(name, start_parameter_services=tunable)
         for own in (*self.publishers, *self.subscriptions):  # rclpy's, whose handlers of QoS events slow every wake-up
             while own.event_handlers:
@@ -181,13 +183,11 @@ def spin(make: Callable[[], Shell]) -> int:
     heed_signals()
     # A thread that compiles a model must hand the interpreter back to the safety path soon.
     sys.setswitchinterval(0.0005)
-    with confined_by_profile():
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = make()
     except InputError as error:
         print(error, file=sys.stderr)
-        rclpy.shutdown()
+        rclpy.try_shutdown()
         return 0 if told_to_end() else 2
     executor = SingleThreadedExecutor()
     executor.add_node(node)

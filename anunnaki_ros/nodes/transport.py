@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from rclpy.utilities import get_rmw_implementation_identifier
@@ -15,33 +15,28 @@ _PROFILES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 #: Fast DDS reads these from the working folder, after ours.
 _LOCAL_PROFILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
 _RANGE, _LOCALHOST_ONLY = "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_LOCALHOST_ONLY"
-_ANYWHERE, _LOCALHOST, _LOOPBACK = "fastdds.xml", "fastdds-localhost.xml", "fastdds-loopback.xml"
 
 
-def over_udp() -> AbstractContextManager[None]:
-    """For making a node. Fast DDS reads its profile once, so the first node of a process decides for all."""
-    profile = _profile()
-    return _environment({_variable(): str(shipped.share() / "config" / profile)} if profile else {})
-
-
-def confined_by_profile() -> AbstractContextManager[None]:
-    """For `rclpy.init` in a process that has had no node, and makes its first `over_udp`.
+def dds_settings(*, first: bool, frames: bool = False) -> AbstractContextManager[None]:
+    """For `rclpy.init` and the making of a node. One that publishes `frames` still sends them to other people's nodes
+    through shared memory, since their sockets are too small.
 
     Told to stay on this machine, ROS adds shared memory to any profile. So it is not told, and the profile sees to it.
+    That is safe only for the `first` node of a process, since Fast DDS reads no profile after that.
     """
-    profile = _profile()
-    confined = profile == _LOOPBACK or (profile == _LOCALHOST and not os.environ.get("ROS_STATIC_PEERS"))
-    return _environment({_RANGE: "SYSTEM_DEFAULT", _LOCALHOST_ONLY: ""} if confined else {})
-
-
-def _profile() -> str | None:
-    """None with another middleware, or where the user has set Fast DDS up."""
     theirs = any(os.environ.get(name) for name in (*_PROFILES, "FASTDDS_BUILTIN_TRANSPORTS"))
     if theirs or any(map(os.path.exists, _LOCAL_PROFILES)) or "fastrtps" not in get_rmw_implementation_identifier():
-        return None
+        return nullcontext()
     if os.environ.get(_LOCALHOST_ONLY) == "1":
-        return _LOOPBACK
-    return _LOCALHOST if os.environ.get(_RANGE) == "LOCALHOST" else _ANYWHERE
+        profile, confines = "fastdds-loopback.xml", True
+    elif frames:
+        profile, confines = "fastdds.xml", False
+    elif os.environ.get(_RANGE) == "LOCALHOST":
+        profile, confines = "fastdds-localhost.xml", not os.environ.get("ROS_STATIC_PEERS")
+    else:
+        profile, confines = "fastdds-udp.xml", False
+    untold = {_RANGE: "SYSTEM_DEFAULT", _LOCALHOST_ONLY: ""} if confines and first else {}
+    return _environment({_variable(): str(shipped.share() / "config" / profile), **untold})
 
 
 def _variable() -> str:

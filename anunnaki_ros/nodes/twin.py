@@ -10,7 +10,7 @@ from anunnaki_ros.rover.twin import STEP, Twin
 
 class TwinNode(BodyNode):
     def __init__(self) -> None:
-        super().__init__("twin")
+        super().__init__("twin", frames=True)
         twin = Twin(read_scenario(self.file_setting("scenario")))
         self.embody(twin)
         self.every(STEP, lambda: self.emit(twin.step()))

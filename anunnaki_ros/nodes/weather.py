@@ -24,7 +24,7 @@ def _contexts(text: str) -> tuple[weather.Context, ...]:
 
 class WeatherNode(Shell):
     def __init__(self) -> None:
-        super().__init__("weather", tunable=True)
+        super().__init__("weather", tunable=True, frames=True)
         self._contexts = _contexts(self.setting("effects", ""))
         self.add_on_set_parameters_callback(self._on_parameters)
         self._depth: Field | None = None

@@ -47,10 +47,9 @@ def test_a_node_on_plain_fast_dds_is_served_with_no_shared_memory(robot, suite, 
     assert addresses == {"127.0.0.1", "239.255.0.1"} if variables is LOOPBACK else multicast not in ports
 
 
-def seen_by_ros():
-    with transport.confined_by_profile():
+def seen_by_ros(first=True, frames=False):
+    with transport.dds_settings(first=first, frames=frames):
         told = {name: os.environ[name] for name in LOCALHOST}
-    with transport.over_udp():
         return told, [Path(value).name for name, value in os.environ.items() if name.endswith("_PROFILES_FILE")]
 
 
@@ -70,16 +69,19 @@ def test_ros_itself_confines_a_node_that_does_not_get_our_profile(use, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("variables", "peers", "profile"),
+    ("variables", "peers", "options", "profile"),
     [
-        (LOCALHOST, "laptop", "fastdds-localhost.xml"),
-        (LOCALHOST | {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}, "", "fastdds.xml"),
-        (LOCALHOST | {"ROS_AUTOMATIC_DISCOVERY_RANGE": "OFF"}, "", "fastdds.xml"),
+        (LOCALHOST, "laptop", {}, "fastdds-localhost.xml"),
+        (LOCALHOST, "", {"first": False}, "fastdds-localhost.xml"),
+        (LOOPBACK, "", {"first": False, "frames": True}, "fastdds-loopback.xml"),
+        (LOCALHOST, "", {"frames": True}, "fastdds.xml"),
+        (LOCALHOST | {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}, "", {}, "fastdds-udp.xml"),
+        (LOCALHOST | {"ROS_AUTOMATIC_DISCOVERY_RANGE": "OFF"}, "", {}, "fastdds-udp.xml"),
     ],
 )
-def test_static_peers_and_other_ranges_are_left_to_ros(use, variables, peers, profile):
+def test_ros_is_told_what_our_profile_cannot_see_to(use, variables, peers, options, profile):
     use(variables | {"ROS_STATIC_PEERS": peers})
-    assert seen_by_ros() == (variables, [profile])
+    assert seen_by_ros(**options) == (variables, [profile])
 
 
 def test_what_a_node_starts_inherits_the_users_settings(use):
