@@ -36,13 +36,14 @@ def dds_settings(*, first: bool, frames: bool = False) -> AbstractContextManager
     else:
         profile, confines = "fastdds-udp.xml", False
     untold = {_RANGE: "SYSTEM_DEFAULT", _LOCALHOST_ONLY: ""} if confines and first else {}
-    return _environment({_variable(): str(shipped.share() / "config" / profile), **untold})
+    return _environment(dict.fromkeys(_variables(), str(shipped.share() / "config" / profile)) | untold)
 
 
-def _variable() -> str:
-    """Fast DDS 3, from Kilted on, has a new name for itself and for this, and warns of the old."""
+def _variables() -> tuple[str, ...]:
+    """Fast DDS 3, from Kilted on, has a new name for itself and for these, and warns of the old. In doubt, both."""
     prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
-    return _PROFILES[any(any(Path(prefix, "lib").glob("libfastdds.so*")) for prefix in prefixes if prefix)]
+    new = any(any(Path(prefix, "lib").glob("libfastdds.so*")) for prefix in prefixes if prefix)
+    return _PROFILES[1:] if new else _PROFILES
 
 
 @contextmanager

@@ -50,7 +50,7 @@ def test_a_node_on_plain_fast_dds_is_served_with_no_shared_memory(robot, suite, 
 def seen_by_ros(first=True, frames=False):
     with transport.dds_settings(first=first, frames=frames):
         told = {name: os.environ[name] for name in LOCALHOST}
-        return told, [Path(value).name for name, value in os.environ.items() if name.endswith("_PROFILES_FILE")]
+        return told, [*{Path(value).name for name, value in os.environ.items() if name.endswith("_PROFILES_FILE")}]
 
 
 @pytest.mark.parametrize("variables", [LOCALHOST, LOOPBACK], ids=["localhost", "loopback"])
@@ -82,6 +82,12 @@ def test_ros_itself_confines_a_node_that_does_not_get_our_profile(use, monkeypat
 def test_ros_is_told_what_our_profile_cannot_see_to(use, variables, peers, options, profile):
     use(variables | {"ROS_STATIC_PEERS": peers})
     assert seen_by_ros(**options) == (variables, [profile])
+
+
+def test_fast_dds_3_finds_the_profile_though_we_do_not_find_fast_dds_3(use):
+    use(LOCALHOST | {"AMENT_PREFIX_PATH": ""})
+    with transport.dds_settings(first=True):
+        assert Path(os.environ["FASTDDS_DEFAULT_PROFILES_FILE"]).is_file()
 
 
 def test_what_a_node_starts_inherits_the_users_settings(use):
