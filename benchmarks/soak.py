@@ -61,12 +61,17 @@ def main():
     others = [cause for cause in found if not cause.startswith("tactic near: G2 is violated")]
     print(f"{len(samples)} cycles, {len(found)} stops, {len(others)} spurious {others[:5]}, {zeros} stray zeros")
     print(f"{deaths} nodes ended; the recording has {size:.1f} MB")
-    head("Node", "MB at a third", "At two thirds", "At the end", "MB an hour in the last half")
+    head("Node", "MB after a minute", "At a third", "At two thirds", "At the end", "MB an hour in the last half")
     minutes, *memories = np.array(samples).T
     for name, memory in zip(rig.children, memories, strict=True):
         thirds = (f"{memory[len(memory) * third // 3 - 1]:.1f}" for third in (1, 2, 3))
         half = len(memory) // 2
-        row(name, *thirds, f"{np.polyfit(minutes[half:], memory[half:], 1)[0] * 60:.2f}")
+        row(
+            name,
+            f"{np.interp(1, minutes, memory):.1f}",
+            *thirds,
+            f"{np.polyfit(minutes[half:], memory[half:], 1)[0] * 60:.2f}",
+        )
 
 
 if __name__ == "__main__":

@@ -14,6 +14,15 @@ from anunnaki_ros.vision.boxes import Array
 
 PROVIDERS = ("TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider")
 
+# One pool of working memory for all of a process's networks. With a pool each, every idle variant would hold its own.
+# With none, tensors fragment the heap, and a node grows by one of them from time to time.
+onnxruntime.create_and_register_allocator(
+    onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    ),
+    onnxruntime.OrtArenaCfg(0, -1, -1, -1),  # its defaults
+)
+
 
 class Network:
     def __init__(self, source: Path | bytes, place: Place, trial: Callable[[Any], Mapping[str, Array]]) -> None:
@@ -21,8 +30,8 @@ class Network:
         still lack its libraries, or a kernel."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more would take the cores from the safety path
-        options.enable_cpu_mem_arena = False  # or each idle variant would hold working memory of its own
-        options.enable_mem_pattern = False  # its one large block would fit none of the heap's gaps
+        options.add_session_config_entry("session.use_env_allocators", "1")
+        options.enable_mem_pattern = False  # its one large block would fit none of the pool's gaps
         options.log_severity_level = 4
         offered, failure = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()], ""
         for index, self.provider in enumerate(offered):
