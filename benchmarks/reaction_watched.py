@@ -66,8 +66,8 @@ def main():
                 ours.send(watched)
                 assert robot.until(ours.poll) and ours.recv()
                 times[watched].append(measure(robot, [suite], SAMPLES)[:, 0])
-        ours.send(None)
-        browsers.join()
+            ours.send(None)
+            browsers.join()
         turns = [np.column_stack(pair) for pair in zip(times[True], times[False], strict=True)]
         report(f"{watch.__name__}, {signals} signals, niceness {niceness}", turns)
 
